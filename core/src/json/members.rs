@@ -1,0 +1,56 @@
+//! Walks the top level of JSON text that is known to be valid.
+
+use super::{MAX_DEPTH, Scanner, next_token, spells};
+
+/// The members of an object or the elements of an array. Any other value has none.
+#[derive(Clone, Debug)]
+pub(crate) struct Members<'a> {
+    /// What follows the last member, from its comma or the opening bracket.
+    rest: &'a str,
+    keyed: bool,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Member<'a> {
+    /// The key as it is spelled between its quotes; empty in an array.
+    pub(crate) key: &'a str,
+    pub(crate) value: &'a str,
+}
+
+impl Member<'_> {
+    pub(crate) fn is(&self, key: &str) -> bool {
+        spells(self.key.as_bytes(), key)
+    }
+}
+
+impl<'a> Members<'a> {
+    pub(crate) fn new(json: &'a str) -> Self {
+        let rest = json.trim_ascii_start();
+        Self { rest, keyed: rest.as_bytes().first() == Some(&b'{') }
+    }
+
+    /// Takes a separator and the value after it.
+    fn take_value(&mut self) -> Option<&'a str> {
+        let mut at = 0;
+        next_token(self.rest.as_bytes(), &mut at).filter(|byte| b"{[,:".contains(byte))?;
+        let rest = self.rest.get(at..)?.trim_ascii_start();
+        let end = Scanner::new(MAX_DEPTH).scan(rest.as_bytes(), &mut ()).ok()??;
+        let value;
+        (value, self.rest) = rest.split_at_checked(end)?;
+        Some(value)
+    }
+}
+
+impl<'a> Iterator for Members<'a> {
+    type Item = Member<'a>;
+
+    fn next(&mut self) -> Option<Member<'a>> {
+        let key = if self.keyed { unquote(self.take_value()?)? } else { "" };
+        Some(Member { key, value: self.take_value()? })
+    }
+}
+
+/// The inside of a string value, still escaped.
+pub(crate) fn unquote(value: &str) -> Option<&str> {
+    value.strip_prefix("\"")?.strip_suffix("\"")
+}

@@ -1,0 +1,18 @@
+//! Turns any LLM provider's wire format into one streaming protocol, with no I/O, no clock and,
+//! by default, no allocator.
+#![no_std]
+
+#[cfg(feature = "alloc")]
+extern crate alloc;
+#[cfg(any(test, feature = "std"))]
+extern crate std;
+
+mod classify;
+mod endpoint;
+mod json;
+mod types;
+mod unchecked;
+
+pub use self::endpoint::{Auth, Endpoint, ModelListing};
+pub use self::json::{Json, JsonError, JsonValidator};
+pub use self::types::*;
