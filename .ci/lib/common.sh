@@ -1,0 +1,57 @@
+# Sourced by the scripts in .ci, which then run from the repository's root.
+
+cd "$(dirname "${BASH_SOURCE[0]}")/../.."
+
+# Programs and models are kept here between runs.
+cache=${TOKENWIRE_CI_CACHE:-${XDG_CACHE_HOME:-$HOME/.cache}/tokenwire}
+work=$(mktemp -d)
+servers=()
+mkdir -p "$cache"
+
+clean_up() {
+    for pid in "${servers[@]}"; do
+        kill "$pid" 2>/dev/null && wait "$pid" 2>/dev/null || true
+    done
+    rm -rf "$work"
+}
+trap clean_up EXIT
+
+fail() {
+    echo "error: $*" >&2
+    exit 1
+}
+
+need() {
+    for program; do
+        command -v "$program" >/dev/null || fail "$0 needs $program on the PATH"
+    done
+}
+
+# once NAME COMMAND...: fills $cache/NAME, given as the last argument, unless a run already has.
+once() {
+    local dir=$cache/$1
+    shift
+    [[ -e $dir/.complete ]] && return
+    rm -rf "$dir"
+    "$@" "$dir"
+    touch "$dir/.complete"
+}
+
+free_port() {
+    python3 -c 'import socket; print(socket.create_server(("127.0.0.1", 0)).getsockname()[1])'
+}
+
+# serve NAME URL COMMAND...: starts a server, which runs until the script ends, and waits for URL.
+serve() {
+    local log=$work/$1.log url=$2
+    shift 2
+    "$@" >"$log" 2>&1 &
+    servers+=($!)
+    for _ in {1..600}; do
+        curl -sf --noproxy '*' -o /dev/null "$url" && return
+        kill -0 $! 2>/dev/null || break
+        sleep 0.1
+    done
+    cat "$log" >&2
+    fail "nothing answers at $url"
+}
