@@ -7,12 +7,18 @@ extern crate alloc;
 #[cfg(any(test, feature = "std"))]
 extern crate std;
 
+mod checks;
 mod classify;
 mod endpoint;
 mod json;
+#[cfg(feature = "serde")]
+mod partial;
 mod types;
 mod unchecked;
 
+pub use self::checks::*;
 pub use self::endpoint::{Auth, Endpoint, ModelListing};
 pub use self::json::{Json, JsonError, JsonValidator};
+#[cfg(feature = "serde")]
+pub use self::partial::PartialJson;
 pub use self::types::*;

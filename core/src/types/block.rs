@@ -128,7 +128,8 @@ pub struct ToolResult<'a> {
 #[cfg_attr(feature = "serde", derive(serde::Serialize))]
 #[cfg_attr(feature = "serde", serde(untagged, rename_all_fields = "camelCase"))]
 pub enum Media<'a> {
-    /// In the request.
+    /// In the request. `Media::data` checks and builds it.
+    #[non_exhaustive]
     Data {
         /// Such as `image/png`.
         media_type: Text<'a>,

@@ -1,6 +1,6 @@
 //! The values of a request's options.
 
-use crate::{Json, Text};
+use crate::{Json, Text, ToolName};
 
 /// A function that the model may ask to have run.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -8,7 +8,7 @@ use crate::{Json, Text};
 #[cfg_attr(feature = "serde", serde(deny_unknown_fields))]
 pub struct Tool<'a> {
     /// What the model calls it.
-    pub name: Text<'a>,
+    pub name: ToolName<'a>,
     /// Tells the model when to use it.
     #[cfg_attr(feature = "serde", serde(default))]
     pub description: Text<'a>,
@@ -16,14 +16,16 @@ pub struct Tool<'a> {
     pub parameters: Json<'a>,
 }
 
+#[cfg(feature = "checks")]
 impl<'a> Tool<'a> {
-    /// Describes a tool.
+    /// Describes a tool, if its name is a valid [`ToolName`].
     pub fn new(
         name: impl Into<Text<'a>>,
         description: impl Into<Text<'a>>,
         parameters: impl Into<Json<'a>>,
-    ) -> Self {
-        Self { name: name.into(), description: description.into(), parameters: parameters.into() }
+    ) -> Result<Self, crate::NameError> {
+        let name = ToolName::new(name)?;
+        Ok(Self { name, description: description.into(), parameters: parameters.into() })
     }
 }
 
