@@ -13,6 +13,7 @@ mod endpoint;
 mod json;
 #[cfg(feature = "serde")]
 mod partial;
+mod retry;
 mod types;
 mod unchecked;
 
@@ -21,4 +22,5 @@ pub use self::endpoint::{Auth, Endpoint, ModelListing};
 pub use self::json::{Json, JsonError, JsonValidator};
 #[cfg(feature = "serde")]
 pub use self::partial::PartialJson;
+pub use self::retry::RetryPolicy;
 pub use self::types::*;

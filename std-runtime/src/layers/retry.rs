@@ -1,0 +1,84 @@
+//! Tries a call again after a failure that may pass.
+
+use std::sync::Arc;
+
+use super::attempts::{Attempts, Plan};
+use crate::{BoxFuture, Call, ChunkStream, Error, Provider, RetryPolicy};
+
+/// Retries another provider. A `Client` puts one around every route.
+///
+/// A stream is retried only until its first content, so text never repeats. A [whole](Call::whole)
+/// call is retried at any point.
+#[derive(Clone, Debug)]
+pub struct Retry {
+    inner: Arc<dyn Provider>,
+    policy: RetryPolicy,
+}
+
+impl Retry {
+    /// Wraps `inner`.
+    pub fn new(inner: impl Provider, policy: RetryPolicy) -> Self {
+        Self { inner: Arc::new(inner), policy }
+    }
+
+    fn attempt(&self, call: Call) -> ChunkStream {
+        if let Some(tally) = &call.tally {
+            tally.attempted(self.inner.name());
+        }
+        self.inner.stream(call)
+    }
+}
+
+impl Provider for Retry {
+    fn name(&self) -> &str {
+        self.inner.name()
+    }
+
+    fn stream(&self, call: Call) -> ChunkStream {
+        let plan = Backoff { retry: self.clone(), call: call.clone(), retries: 0 };
+        Attempts::stream(&call, self.attempt(call.clone()), plan)
+    }
+
+    fn models(&self) -> BoxFuture<'_, Result<Vec<String>, Error>> {
+        Box::pin(async {
+            let mut retries = 0;
+            loop {
+                match self.inner.models().await {
+                    Err(error) => tokio::time::sleep(self.delay(error, &mut retries)?).await,
+                    listed => return listed,
+                }
+            }
+        })
+    }
+}
+
+impl Retry {
+    /// Counts a retry and returns the wait before it, or gives `error` back.
+    fn delay(&self, error: Error, retries: &mut u32) -> Result<std::time::Duration, Error> {
+        let Some(delay) = self.policy.delay(error.failure(), *retries, fastrand::u8(..)) else {
+            return Err(error);
+        };
+        *retries += 1;
+        // The message stays out of the log: a provider may quote the prompt in it.
+        let (provider, code, retry) = (self.inner.name(), error.code().as_str(), *retries);
+        tracing::warn!(provider, code, retry, delay_ms = delay.as_millis() as u64, "retrying");
+        Ok(delay)
+    }
+}
+
+struct Backoff {
+    retry: Retry,
+    call: Call,
+    retries: u32,
+}
+
+impl Plan for Backoff {
+    fn after(&mut self, error: Error) -> Result<ChunkStream, Error> {
+        let delay = self.retry.delay(error, &mut self.retries)?;
+        let (retry, call) = (self.retry.clone(), self.call.clone());
+        Ok(ChunkStream::from_future(async move {
+            tokio::time::sleep(delay).await;
+            Ok(retry.attempt(call))
+        }))
+    }
+}
