@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::{Arc, PoisonError, RwLock, RwLockReadGuard, RwLockWriteGuard};
 
-use crate::{Call, ChunkStream, Error, ErrorCode, Provider};
+use crate::{Call, ChunkStream, Error, ErrorCode, Provider, RouteName};
 
 /// Which provider serves each route. Clones share one table.
 ///
@@ -94,8 +94,8 @@ impl Provider for Registry {
 
 impl Table {
     fn insert(&mut self, routes: &[&str], provider: Arc<dyn Provider>) -> Result<(), Error> {
-        if let Some(route) = routes.iter().find(|route| route.is_empty() || route.contains('/')) {
-            return Err(Error::invalid(format!("{route:?} cannot name a route")));
+        for &route in routes {
+            RouteName::new(route).map_err(|error| Error::invalid(error.to_string()))?;
         }
         self.routes.extend(routes.iter().map(|&route| (route.into(), provider.clone())));
         Ok(())
