@@ -1,0 +1,39 @@
+//! The built-in routes. Each dialect is a feature, which brings the vendors that speak it.
+
+#[cfg(feature = "anthropic")]
+mod anthropic;
+#[cfg(feature = "bedrock")]
+mod bedrock;
+#[cfg(feature = "cohere")]
+mod cohere;
+#[cfg(feature = "gemini")]
+mod gemini;
+#[cfg(feature = "ollama")]
+mod ollama;
+#[cfg(feature = "openai-chat")]
+mod openai_chat;
+#[cfg(feature = "openai-responses")]
+mod openai_responses;
+#[cfg(feature = "openai-chat")]
+mod vendors;
+
+macro_rules! routes {
+    ($($feature:literal => $module:ident::{$($adapter:ident $(::$value:ident)?),* $(,)?},)*) => {
+        $(#[cfg(feature = $feature)] pub use self::$module::{$($adapter),*};)*
+
+        /// Every built-in adapter whose feature is on, with its default settings.
+        pub static ALL: &[&(dyn crate::Adapter + Send + Sync)] =
+            &[$($(#[cfg(feature = $feature)] &$adapter $(::$value)?,)*)*];
+    };
+}
+
+routes! {
+    "anthropic" => anthropic::{Anthropic},
+    "bedrock" => bedrock::{Bedrock},
+    "cohere" => cohere::{Cohere},
+    "gemini" => gemini::{Gemini},
+    "ollama" => ollama::{Ollama},
+    "openai-chat" => openai_chat::{OpenAiChat},
+    "openai-responses" => openai_responses::{OpenAiResponses},
+    "openai-chat" => vendors::{DeepSeek},
+}

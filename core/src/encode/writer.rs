@@ -1,0 +1,176 @@
+//! JSON text, straight to a byte sink.
+
+#[cfg(feature = "alloc")]
+use alloc::vec::Vec;
+use core::fmt;
+
+use crate::unchecked::runs;
+use crate::{ErrorCode, Failure};
+
+enum Out<'w> {
+    #[cfg(feature = "alloc")]
+    Vec(Vec<u8>),
+    Sink(&'w mut dyn FnMut(&[u8])),
+}
+
+/// Writes one body. A failure is only noted, so that generated code has no error paths.
+pub struct Writer<'w> {
+    out: Out<'w>,
+    /// An object or an array has just opened, so its first comma is left out.
+    opened: bool,
+    serial: u32,
+    failure: Option<(ErrorCode, &'static str)>,
+}
+
+impl<'w> Writer<'w> {
+    pub(crate) fn to_sink(sink: &'w mut dyn FnMut(&[u8])) -> Self {
+        Self { out: Out::Sink(sink), opened: false, serial: 0, failure: None }
+    }
+
+    #[cfg(feature = "alloc")]
+    #[inline]
+    pub(crate) fn to_vec() -> Self {
+        Self { out: Out::Vec(Vec::new()), opened: false, serial: 0, failure: None }
+    }
+
+    #[cfg(feature = "alloc")]
+    #[inline]
+    pub(crate) fn into_vec(self) -> Result<Vec<u8>, Failure<'static>> {
+        self.result()?;
+        Ok(match self.out {
+            Out::Vec(body) => body,
+            Out::Sink(_) => Vec::new(),
+        })
+    }
+
+    #[cfg(feature = "alloc")]
+    #[inline]
+    pub(super) fn reserve(&mut self, bytes: usize) {
+        if let Out::Vec(body) = &mut self.out {
+            *body = Vec::with_capacity(bytes);
+        }
+    }
+
+    #[inline]
+    pub(crate) fn result(&self) -> Result<(), Failure<'static>> {
+        self.failure.map_or(Ok(()), |(code, message)| Err(Failure::new(code, message)))
+    }
+
+    #[cold]
+    pub(super) fn fail(&mut self, code: ErrorCode, message: &'static str) {
+        self.failure.get_or_insert((code, message));
+    }
+
+    /// Fails with `UNSUPPORTED`.
+    pub fn refuse(&mut self, message: &'static str) {
+        self.fail(ErrorCode::Unsupported, message);
+    }
+
+    // On a server, inlining turns a literal's copy into a few stores. Firmware wants it small.
+    #[cfg_attr(not(target_os = "none"), inline)]
+    #[cfg_attr(target_os = "none", inline(never))]
+    pub(super) fn bytes(&mut self, bytes: &[u8]) {
+        match &mut self.out {
+            #[cfg(feature = "alloc")]
+            Out::Vec(body) => body.extend_from_slice(bytes),
+            Out::Sink(sink) => sink(bytes),
+        }
+    }
+
+    /// Writes JSON text. A comma at its start is dropped where nothing comes before it.
+    #[cfg_attr(not(target_os = "none"), inline)]
+    #[cfg_attr(target_os = "none", inline(never))]
+    pub fn put(&mut self, json: &str) {
+        match json.as_bytes() {
+            [b',', rest @ ..] if self.opened => self.bytes(rest),
+            all => self.bytes(all),
+        }
+        self.opened = matches!(json.as_bytes().last(), Some(b'{' | b'['));
+    }
+
+    /// Writes `text` as part of a string whose quotes the caller writes.
+    pub fn chars(&mut self, text: &str) {
+        match &mut self.out {
+            #[cfg(feature = "alloc")]
+            Out::Vec(body) => escape(text.as_bytes(), |bytes| body.extend_from_slice(bytes)),
+            Out::Sink(sink) => escape(text.as_bytes(), sink),
+        }
+    }
+
+    /// Writes `text` as a string.
+    pub fn string(&mut self, text: &str) {
+        self.put("\"");
+        self.chars(text);
+        self.put("\"");
+    }
+
+    /// Writes a whole number.
+    pub fn integer(&mut self, number: u32) {
+        if number >= 10 {
+            self.integer(number / 10);
+        }
+        self.bytes(&[b'0' + (number % 10) as u8]);
+    }
+
+    /// Writes 1 the first time, then 2, and so on.
+    pub fn serial(&mut self) {
+        self.serial = self.serial.wrapping_add(1);
+        self.integer(self.serial);
+    }
+
+    /// Writes a number to six decimal places, without the float formatter and its 20 KiB of flash.
+    pub fn decimal(&mut self, number: f32) {
+        let bits = number.to_bits();
+        let exponent = bits >> 23 & 0xFF;
+        if exponent >= 127 + 31 {
+            return self.fail(ErrorCode::InvalidRequest, "a number is not finite, or is over 2^31");
+        }
+        // The magnitude in fixed point, with 32 bits on each side.
+        let mantissa = u64::from(bits & 0x7F_FFFF | 0x80_0000) << 40;
+        let fixed = mantissa.checked_shr(127 + 31 - exponent).unwrap_or(0);
+        let millionths = (((fixed & 0xFFFF_FFFF) * 1_000_000 + (1 << 31)) >> 32) as u32;
+        if number.is_sign_negative() && fixed != 0 {
+            self.bytes(b"-");
+        }
+        self.integer((fixed >> 32) as u32 + millionths / 1_000_000);
+        self.bytes(b".");
+        let mut rest = millionths % 1_000_000;
+        loop {
+            self.integer(rest / 100_000);
+            rest = rest % 100_000 * 10;
+            if rest == 0 {
+                return;
+            }
+        }
+    }
+}
+
+#[inline]
+fn escape(text: &[u8], mut write: impl FnMut(&[u8])) {
+    let mut at = 0;
+    loop {
+        let end = runs::plain_end(text, at);
+        write(text.get(at..end).unwrap_or_default());
+        let letter = match text.get(end) {
+            None => return,
+            Some(b'\n') => b'n',
+            Some(b'\r') => b'r',
+            Some(b'\t') => b't',
+            Some(&byte @ (b'"' | b'\\')) => byte,
+            Some(&control) => {
+                let low = b"0123456789abcdef"[usize::from(control & 0xF)];
+                write(&[b'\\', b'u', b'0', b'0', b'0' + (control >> 4), low]);
+                at = end + 1;
+                continue;
+            }
+        };
+        write(&[b'\\', letter]);
+        at = end + 1;
+    }
+}
+
+impl fmt::Debug for Writer<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Writer").field("failure", &self.failure).finish_non_exhaustive()
+    }
+}
