@@ -1,23 +1,48 @@
 //! One streaming protocol for every LLM provider.
 
+#[cfg(feature = "agent")]
+mod agent;
+#[cfg(feature = "feedback")]
+mod anonymous_id;
+#[cfg(feature = "attachments")]
+mod attach;
+mod callback;
 mod client;
+#[cfg(feature = "conversation")]
+mod conversation;
 mod error;
+#[cfg(feature = "feedback")]
+mod feedback;
 mod home;
 mod layers;
 mod provider;
 mod registry;
+#[cfg(any(feature = "conversation", feature = "feedback", feature = "testing"))]
+#[cfg_attr(not(feature = "conversation"), allow(dead_code, reason = "each user needs a part"))]
+mod stored;
 mod stream;
+#[cfg(feature = "testing")]
+pub mod testing;
 
 pub use tokenwire_core::*;
 pub use tokio_util::sync::CancellationToken;
 
+#[cfg(feature = "agent")]
+pub use self::agent::{Agent, AgentEvent, AgentRun, Extract, Extraction, McpTool, Tools};
+#[cfg(feature = "attachments")]
+pub use self::attach::{Attachment, Attachments};
+pub use self::callback::Update;
 pub use self::client::Client;
+#[cfg(feature = "conversation")]
+pub use self::conversation::Conversation;
 pub use self::error::Error;
 pub use self::home::home;
 pub use self::layers::{Fallback, Retry};
 pub use self::provider::{BoxFuture, Call, Provider};
 pub use self::registry::Registry;
 pub use self::stream::ChunkStream;
+#[cfg(feature = "feedback")]
+pub use self::{anonymous_id::AnonymousId, feedback::Feedback, feedback::Rating};
 
 /// Locks a mutex whose data stays valid even if a holder panicked.
 fn lock<T>(mutex: &std::sync::Mutex<T>) -> std::sync::MutexGuard<'_, T> {
