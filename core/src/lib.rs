@@ -12,6 +12,9 @@ extern crate self as tokenwire_core;
 
 mod adapter;
 pub mod adapters;
+#[cfg(feature = "alloc")]
+mod assembler;
+mod bytes;
 mod checks;
 mod classify;
 mod decode;
@@ -20,7 +23,11 @@ mod endpoint;
 mod json;
 #[cfg(feature = "serde")]
 mod partial;
+#[cfg(feature = "alloc")]
+mod protocol;
 mod retry;
+pub mod sse;
+mod storage;
 mod types;
 mod unchecked;
 
@@ -28,12 +35,18 @@ mod unchecked;
 pub use tokenwire_derive::CoreAdapter as Adapter;
 
 pub use self::adapter::Adapter;
+#[cfg(feature = "alloc")]
+pub use self::assembler::Assembler;
 pub use self::checks::*;
-pub use self::decode::Dialect;
+pub use self::decode::{
+    DecodeOptions, Decoder, Dialect, Event, Hook, ReplayValue, ThinkTags, WireValue,
+};
 pub use self::endpoint::{Auth, Endpoint, ModelListing};
 pub use self::json::{Json, JsonError, JsonValidator};
 #[cfg(feature = "serde")]
 pub use self::partial::PartialJson;
+#[cfg(feature = "alloc")]
+pub use self::protocol::{ProtocolChecker, Violation};
 pub use self::retry::RetryPolicy;
 pub use self::types::*;
 
@@ -42,6 +55,12 @@ pub use self::types::*;
 pub mod __private {
     #[cfg(feature = "derive")]
     pub use tokenwire_derive::extend;
+
+    pub mod response {
+        pub use crate::decode::dialect::{
+            Action, Count, Framing, Key, NONE, Node, Outcome, ReplayField, Rule,
+        };
+    }
 
     pub mod request {
         pub use crate::encode::*;

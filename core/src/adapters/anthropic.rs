@@ -8,4 +8,32 @@ use crate::Adapter;
           key_env = "ANTHROPIC_API_KEY", auth = header("x-api-key"),
           headers = { "anthropic-version": "2023-06-01" },
           models(cursor = "last_id" => "after_id", more = "has_more"))]
+#[response(framing = sse)]
+#[on({ "type": "content_block_delta", "index": block, "delta": Delta })]
+#[on({ "type": "content_block_start", "index": block, "content_block": Block } => start)]
+#[on({ "type": "content_block_stop", "index": block } => close)]
+#[on({ "type": "message_start", "message": Message })]
+#[on({ "type": "message_delta", "delta": { "stop_reason": finish_reason }, "usage": Usage })]
+#[on({ "type": "message_stop" } => end)]
+#[on({ "type": "message" } @ Message => end)]
+#[on({ "error": _ @ error_message | { "type": error_code, "message": error_message } } => fail)]
+#[on(Message { "id": response_id, "model": model, "content": [block @ Block],
+               "stop_reason": finish_reason, "usage": Usage })]
+#[on(Block { "type": "text", "text": text, "citations": [citation] })]
+#[on(else Block { "type": "thinking" | "redacted_thinking", "thinking": reasoning,
+                  "signature": keep(replay.signature), "data": keep(replay.data) })]
+#[on(else Block { "type": "tool_use", "id": call_id, "name": call_name, "input": arguments,
+                  "caller": replay.caller })]
+#[on(else Block { ..replay } => opaque)]
+#[on(Delta { "text": text, "citation": citation, "partial_json": arguments })]
+#[on(Delta { "thinking": reasoning, "signature": keep(replay.signature) })]
+#[on(Delta { "content": keep(replay.content),
+             "encrypted_content": keep(replay.encrypted_content) } => opaque)]
+#[on(Usage { "input_tokens": input_tokens, "output_tokens": output_tokens,
+             "cache_read_input_tokens": cache_read_tokens,
+             "cache_creation_input_tokens": cache_write_tokens,
+             "output_tokens_details": { "thinking_tokens": reasoning_tokens } })]
+#[finish(stop = ["end_turn", "stop_sequence", "tool_use"], content_filter = ["refusal"],
+         max_tokens = ["max_tokens", "model_context_window_exceeded"], timeout = ["timeout_error"],
+         quota = ["billing_error"])]
 pub struct Anthropic;

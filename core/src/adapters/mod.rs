@@ -8,6 +8,8 @@ mod bedrock;
 mod cohere;
 #[cfg(feature = "gemini")]
 mod gemini;
+#[cfg(feature = "gemini")]
+mod gemini_arguments;
 #[cfg(feature = "ollama")]
 mod ollama;
 #[cfg(feature = "openai-chat")]

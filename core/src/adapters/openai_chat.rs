@@ -11,4 +11,43 @@ use crate::Adapter;
     key_env = "OPENAI_API_KEY",
     models()
 )]
+#[response(framing = sse, terminator = "[DONE]")]
+#[on({ "id": response_id, "model": model })]
+#[on({ "choices": [Choice], "x_groq": { "usage": Usage }, "usage": Usage })]
+#[on({ "error" | "error_message": Problem })]
+#[on({ "base_resp": { "status_code": 0 } })]
+#[on(else { "base_resp": { "status_code": error_code!, "status_msg": error_message } } => fail)]
+#[on({ whole "object": "error", "message": error_message, "code": error_code } => fail)]
+#[on({ whole "object": "chat.completion" } => end)]
+#[on(Choice { "delta" | whole "message": Delta, "finish_reason": finish_reason,
+              "usage": Usage, "error": Problem })]
+// Reasoning has many spellings, and one delta may carry it in two of them.
+#[on(Delta { "reasoning_details": [Detail] })]
+#[on(Delta { "reasoning_content": fallback(reasoning) } => replay.reasoning_content)]
+#[on(Delta { "reasoning": fallback(reasoning) } => replay.reasoning)]
+#[on(Delta { "content": text | [Part], "refusal": text, "annotations": [citation],
+             "tool_calls": [Call], "function_call": { "name": call_name, "arguments": arguments } })]
+#[on(Detail { "data": keep(replay.data)!, ..replay } => reasoning, start, close)]
+#[on(else Detail { "type": part, "index": part, "text" | "summary": reasoning,
+                   "signature": keep(replay.signature), "id": replay.id, ..replay })]
+#[on(Part { "thinking": reasoning | [{ "text": reasoning }] } => replay.thinking)]
+#[on(Part { "text": text })]
+#[on(Call { "index": block, "id": call_id, "extra_content": replay.extra_content,
+            "function": { "name": call_name, "arguments": arguments } })]
+#[on(Usage { "prompt_tokens": prompt_tokens, "completion_tokens": output_tokens,
+             "total_tokens": total_tokens, "reasoning_tokens": reasoning_tokens,
+             "prompt_cache_hit_tokens" | "cached_tokens" | "cache_read_input_tokens": cache_read_tokens,
+             "cache_creation_input_tokens": cache_write_tokens,
+             "prompt_tokens_details": { "cached_tokens": cache_read_tokens,
+                                        "cache_write_tokens": cache_write_tokens },
+             "completion_tokens_details": { "reasoning_tokens": reasoning_tokens } })]
+#[on(Problem _ @ error_message | { "message": error_message, "code": error_code, "type": error_code,
+                                   "status_code": error_code } => fail)]
+#[finish(stop = ["stop", "tool_calls", "function_call", "eos", "eos_token", "end_turn", "stop_sequence"],
+         max_tokens = ["length", "max_tokens", "model_length"],
+         content_filter = ["content_filter", "sensitive", "1026", "1027"],
+         context_window_exceeded = ["model_context_window_exceeded"],
+         server = ["error", "network_error", "insufficient_system_resource", "abort"],
+         timeout = ["1001"], rate_limit = ["1002"], auth = ["1004"], quota = ["1008"],
+         invalid_request = ["2013"])]
 pub struct OpenAiChat;

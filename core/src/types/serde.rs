@@ -263,7 +263,7 @@ impl<'de> Deserialize<'de> for Block<'_> {
         let replay = fields.replay;
         let media = || match (fields.data, fields.url, fields.media_type) {
             (Some(data), None, media_type) => {
-                Ok(Media::Data { media_type: required(media_type, "mediaType")?, data })
+                Media::data(required(media_type, "mediaType")?, data).map_err(D::Error::custom)
             }
             (None, Some(url), media_type) => Ok(Media::Url { url, media_type }),
             _ => Err(D::Error::custom("an image or a document needs either `data` or `url`")),

@@ -94,6 +94,42 @@ pub(crate) fn ascii_line(bytes: &[u8]) -> &str {
     LINE.ascii_run(bytes, 0)
 }
 
+/// The leading ASCII text.
+#[cfg(feature = "alloc")]
+#[inline]
+pub(crate) fn ascii(bytes: &[u8]) -> &str {
+    Stops { below: 0, non_ascii: true, quote_or_backslash: false }.ascii_run(bytes, 0)
+}
+
+/// The first byte from `at` that is not a space, or else the length.
+#[cfg(feature = "alloc")]
+#[inline(always)]
+pub(crate) fn spaces_end(bytes: &[u8], mut at: usize) -> usize {
+    while let Some(block) = bytes.get(at..).and_then(<[u8]>::first_chunk) {
+        let others = u128::from_le_bytes(*block) ^ u128::from_le_bytes([b' '; 16]);
+        if others != 0 {
+            return at + others.trailing_zeros() as usize / 8;
+        }
+        at += 16;
+    }
+    match bytes.last_chunk().filter(|_| at < bytes.len()) {
+        Some(last) => {
+            let others = u128::from_le_bytes(*last) ^ u128::from_le_bytes([b' '; 16]);
+            let others = others >> (8 * (16 - (bytes.len() - at)));
+            bytes.len().min(at + others.trailing_zeros() as usize / 8)
+        }
+        None => at + bytes.iter().skip(at).take_while(|&&byte| byte == b' ').count(),
+    }
+}
+
+/// How many bytes the two start with alike.
+#[cfg(feature = "alloc")]
+pub(crate) fn common_prefix(a: &[u8], b: &[u8]) -> usize {
+    let blocks = a.as_chunks::<16>().0.iter().zip(b.as_chunks::<16>().0);
+    let at = 16 * blocks.take_while(|(a, b)| a == b).count();
+    at + a.iter().zip(b).skip(at).take_while(|(a, b)| a == b).count()
+}
+
 /// The first CR or LF from `at`, or else the length.
 pub(crate) fn line_end(bytes: &[u8], mut at: usize) -> usize {
     loop {

@@ -1,0 +1,100 @@
+//! Decides which tool call a fragment belongs to. Servers get index, id and name wrong in every way.
+
+use super::blocks::{Address, Blocks, Slot};
+use super::fault::Result;
+use super::output::Sink;
+use super::{Event, WireValue};
+use crate::BlockType;
+use crate::bytes::{HASH_START, hash};
+
+/// What one event says about a call.
+#[derive(Clone, Copy, Default)]
+pub(super) struct Fragment<'a> {
+    pub(super) id: Option<WireValue<'a>>,
+    pub(super) name: Option<WireValue<'a>>,
+    /// Whether its arguments, if it has any, open an object.
+    pub(super) opens_object: Option<bool>,
+    /// It repeats the whole call so far, so it is never a new one where the key is known.
+    pub(super) snapshot: bool,
+}
+
+impl Fragment<'_> {
+    fn starts_a_call_after(&self, id: u32, call: &Slot) -> bool {
+        let Some(name) = self.name.filter(|_| !self.snapshot || call.key == Address::UNKEYED)
+        else {
+            // A new id alone proves nothing: some gateways change it on every fragment.
+            return false;
+        };
+        let same_name = hash(HASH_START, name.raw) == call.name_hash;
+        match (id, call.identity) {
+            (0, 0) => call.len > 0 && self.opens_object.unwrap_or(!same_name),
+            (0, _) => call.len > 0 && !same_name && self.opens_object == Some(true),
+            (_, 0) => false,
+            (new, old) => new != old && !(same_name && self.opens_object == Some(false)),
+        }
+    }
+}
+
+impl Blocks {
+    /// Finds or starts the fragment's call, reports its id and name, and returns its position.
+    pub(super) fn resolve_call(
+        &mut self,
+        key: u32,
+        fragment: Fragment<'_>,
+        sink: &mut Sink<'_>,
+    ) -> Result<usize> {
+        let id = fragment.id.map_or(0, |id| hash(HASH_START, id.raw).max(1));
+        let latest = |with_id: bool| {
+            self.open.iter().enumerate().rfind(|(_, slot)| {
+                slot.kind == BlockType::ToolCall
+                    && !slot.waiting
+                    && (slot.key == key || key == Address::UNKEYED)
+                    && (!with_id || slot.identity == id)
+            })
+        };
+        let found = if id == 0 { None } else { latest(true) };
+        let found = found.or_else(|| latest(false));
+        let found = found.filter(|(_, call)| !fragment.starts_a_call_after(id, call));
+        let is_new = found.is_none();
+        match found.map(|(at, _)| at) {
+            Some(at) => self.open.raise(at),
+            None => _ = self.start(BlockType::ToolCall, Address { key, part: 0 }, sink)?,
+        }
+        let at = self.open.len() - 1;
+        let Some(call) = self.open.last_mut() else { return Ok(at) };
+        let index = call.index;
+        if let (0, Some(wire_id)) = (call.identity, fragment.id) {
+            call.identity = id;
+            self.output.charge(wire_id.raw.len())?;
+            sink(Event::ToolCallId { index, id: self.output.whole(wire_id) });
+        } else if is_new {
+            let id = invented_id(self.id_seed.wrapping_add(index));
+            sink(Event::ToolCallId { index, id: crate::bytes::utf8_prefix(&id) });
+        }
+        if let Some(name) = fragment.name {
+            // A name may be repeated, repeated with more, or continued.
+            let more = match name.raw.split_at_checked(call.name_len.into()) {
+                Some((old, more)) if hash(HASH_START, old) == call.name_hash => more,
+                _ => name.raw,
+            };
+            let so_far = if call.name_len == 0 { HASH_START } else { call.name_hash };
+            call.name_hash = hash(so_far, more);
+            call.name_len = call.name_len.saturating_add(more.len().min(0xFF) as u8);
+            if !more.is_empty() {
+                self.output.charge(more.len())?;
+                let name = self.output.whole(WireValue { raw: more, ..name });
+                sink(Event::ToolCallName { index, name });
+            }
+        }
+        Ok(at)
+    }
+}
+
+fn invented_id(mut number: u32) -> [u8; 13] {
+    let mut id = *b"call_00000000";
+    for digit in id.iter_mut().rev().take(8) {
+        *digit = b"0123456789abcdef"[number as usize % 16];
+        number /= 16;
+    }
+    id
+}

@@ -1,0 +1,188 @@
+//! Takes a shape from an event, and makes holes where the next ones differ.
+
+use core::ops::Range;
+
+use super::shape::{Filled, Filling, Hole, Shape};
+use super::{Delimiter, MAX_EVENT};
+use crate::decode::body::Body;
+use crate::decode::trace::Trace;
+use crate::json::{Kind, StringScanner};
+use crate::unchecked::runs;
+
+/// What the mapping did with a value.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub(super) enum Role {
+    /// Its bytes decided something, so they must stay.
+    #[default]
+    Read,
+    /// Only that it is there may have mattered.
+    Present,
+    Count(u8),
+}
+
+impl Shape {
+    /// Remembers `event`, if all that it did was give one delta.
+    pub(super) fn learn(
+        &mut self,
+        body: &Body<'_>,
+        delimiter: Delimiter,
+        event: &[u8],
+        payload: &[u8],
+        trace: &Trace,
+    ) {
+        self.forget();
+        if !trace.disturbed {
+            _ = self.try_learn(body, delimiter, event, payload, trace);
+        }
+    }
+
+    fn try_learn(
+        &mut self,
+        body: &Body<'_>,
+        delimiter: Delimiter,
+        event: &[u8],
+        payload: &[u8],
+        trace: &Trace,
+    ) -> Option<()> {
+        let (slot, delta) = trace.delta?;
+        let event = match delimiter {
+            #[cfg(feature = "event-stream")]
+            Delimiter::Length => {
+                use crate::decode::event_stream::{CHECKSUM, PRELUDE};
+                event.get(PRELUDE..event.len().checked_sub(CHECKSUM)?)?
+            }
+            _ => Some(event).filter(|event| event.ends_with(b"\n"))?,
+        };
+        let tape = &body.payload.capture.tape;
+        if event.len() > MAX_EVENT || tape.entries.len() > 64 || !tape.is_of_one_piece() {
+            return None;
+        }
+        let offset = payload.as_ptr().addr().checked_sub(event.as_ptr().addr())?;
+        self.holes.clear();
+        self.values.clear();
+        self.unplaced = false;
+        for (entry, at) in tape.entries.iter().zip(0..) {
+            let is_read = trace.read >> at & 1 == 1;
+            let counts =
+                trace.counts.iter().rev().fold(0, |bits, &by| bits << 1 | u8::from(by == at + 1));
+            let (start, end) =
+                ((offset + entry.span().start) as u16, (offset + entry.span().end) as u16);
+            let role = match entry.kind {
+                Kind::Object | Kind::Array if is_read => return None,
+                Kind::Object | Kind::Array => continue,
+                _ if entry.bytes(payload, &[]).is_none() => {
+                    self.unplaced = true;
+                    continue;
+                }
+                _ if at == delta && !is_read => {
+                    self.holes.push(Hole { start, end, filling: Filling::Delta }).ok()?;
+                    continue;
+                }
+                _ if is_read => Role::Read,
+                _ if counts != 0 => Role::Count(counts),
+                _ => Role::Present,
+            };
+            self.values.push((start, role)).ok()?;
+        }
+        self.holes.first()?;
+        (self.payload, self.slot) = (offset..offset + payload.len(), slot as usize);
+        #[cfg(feature = "event-stream")]
+        (self.framed = delimiter == Delimiter::Length);
+        self.bytes.extend_from_slice(event);
+        Some(())
+    }
+
+    /// Makes a hole where `input` first differs, if the shape can vary there.
+    pub(super) fn widen(&mut self, input: &[u8]) -> bool {
+        #[cfg(feature = "event-stream")]
+        let skipped = if self.framed { crate::decode::event_stream::PRELUDE } else { 0 };
+        #[cfg(feature = "event-stream")]
+        let input = input.get(skipped..).unwrap_or_default();
+        !self.bytes.is_empty() && self.try_widen(input).is_some()
+    }
+
+    fn try_widen(&mut self, input: &[u8]) -> Option<()> {
+        let (position, at, found) = self.first_difference(input)?;
+        let (span, filling) = self.hole_at(position, at, found)?;
+        let (start, end) = (span.start as u16, span.end as u16);
+        // A hole that is there already has refused this filling.
+        if self.holes.iter().any(|hole| hole.start == start && hole.end == end) {
+            return None;
+        }
+        self.holes.push(Hole { start, end, filling }).ok()?;
+        self.holes.get_mut(position..)?.rotate_right(1);
+        Some(())
+    }
+
+    /// How many holes lie before the first literal byte that differs, its offset, and what is there.
+    fn first_difference(&self, input: &[u8]) -> Option<(usize, usize, u8)> {
+        let (mut from, mut at) = (0, 0);
+        for position in 0.. {
+            let hole = self.holes.get(position);
+            let literal =
+                self.bytes.get(from..hole.map_or(self.bytes.len(), |hole| hole.start.into()))?;
+            let same = runs::common_prefix(literal, input.get(at..)?);
+            if same < literal.len() {
+                return Some((position, from + same, *input.get(at + same)?));
+            }
+            at = hole?.filling.read(input, at + same, &mut Filled::default())?;
+            from = hole?.end.into();
+        }
+        None
+    }
+
+    /// Walks the remembered payload's tokens, from the hole before, to the one at `at`.
+    fn hole_at(&self, position: usize, at: usize, found: u8) -> Option<(Range<usize>, Filling)> {
+        let bytes = self.bytes.get(..self.payload.end)?;
+        let mut start = match self.holes.get(position.wrapping_sub(1)) {
+            Some(Hole { end, filling: Filling::Delta | Filling::String { .. }, .. }) => {
+                usize::from(*end) + 1
+            }
+            Some(hole) => hole.end.into(),
+            None => self.payload.start,
+        };
+        while start <= at {
+            let run = |is: fn(&u8) -> bool| {
+                start + bytes.iter().skip(start).take_while(|b| is(b)).count()
+            };
+            let spaces = run(|&byte| byte == b' ');
+            if at <= spaces && (found == b' ' || at < spaces) {
+                return Some((start..spaces, Filling::Spaces));
+            }
+            start = match *bytes.get(start)? {
+                b'"' => {
+                    let end = StringScanner::default().scan(bytes, start + 1).ok()??;
+                    if start < at && at <= end {
+                        let is_key = bytes.get(end + 1..)?.trim_ascii_start().starts_with(b":");
+                        // An empty string may be a wanted one, which counted as absent.
+                        let may_be_empty = match self.role(start + 1) {
+                            _ if is_key || end == start + 1 => return None,
+                            None => !self.unplaced,
+                            Some(Role::Present) => false,
+                            Some(_) => return None,
+                        };
+                        return Some((start + 1..end, Filling::String { may_be_empty }));
+                    }
+                    end + 1
+                }
+                b'-' | b'0'..=b'9' => {
+                    let end = run(|byte| b"0123456789+-.eE".contains(byte));
+                    if at < end || (at == end && found != b' ') {
+                        return match self.role(start) {
+                            None | Some(Role::Present) => Some((start..end, Filling::Number)),
+                            Some(Role::Count(counts)) => Some((start..end, Filling::Count(counts))),
+                            Some(Role::Read) => None,
+                        };
+                    }
+                    end
+                }
+                _ => run(u8::is_ascii_lowercase).max(spaces).max(start + 1),
+            };
+        }
+        None
+    }
+
+    fn role(&self, start: usize) -> Option<Role> {
+        self.values.iter().find(|value| usize::from(value.0) == start).map(|value| value.1)
+    }
+}

@@ -1,0 +1,165 @@
+//! The fast path. Consecutive events are the same bytes but for a few holes, so an event that has
+//! the last one's shape is neither framed, scanned nor mapped: only its holes are read.
+//!
+//! It is only a cache. A shape is taken from an event whose whole effect was one delta, and a value
+//! becomes a hole only if the mapping did not look at it. So any match would map the same way.
+
+mod learn;
+mod shape;
+
+use alloc::vec::Vec;
+
+use self::shape::Shape;
+use super::Event;
+use super::body::{Body, Framer};
+use crate::unchecked::runs;
+
+/// The largest event that is remembered, or held back until it is whole.
+const MAX_EVENT: usize = 16 << 10;
+
+#[derive(Debug, Default)]
+pub(super) struct Memo {
+    shape: Shape,
+    /// The start of an event that a read has cut. Whole, it can match a shape or become one.
+    held: Vec<u8>,
+}
+
+/// The framings whose events can be told apart without scanning them.
+#[derive(Clone, Copy, PartialEq)]
+enum Delimiter {
+    BlankLine,
+    LineEnd,
+    #[cfg(feature = "event-stream")]
+    Length,
+}
+
+impl Memo {
+    #[inline]
+    pub(super) fn feed(
+        &mut self,
+        body: &mut Body<'_>,
+        mut input: &[u8],
+        sink: &mut impl FnMut(Event<'_>),
+    ) {
+        if let (false, Some(delimiter)) = (self.held.is_empty(), body.delimiter()) {
+            let end = delimiter.event_end(&self.held, input);
+            let taken = end.unwrap_or(input.len()).min(MAX_EVENT);
+            self.held.extend_from_slice(input.split_off(..taken).unwrap_or_default());
+            if end.is_none() && self.held.len() < MAX_EVENT {
+                return;
+            }
+            self.release(body, sink);
+        }
+        self.run(body, input, true, sink);
+    }
+
+    /// Decodes what is held, whole or not.
+    pub(super) fn release(&mut self, body: &mut Body<'_>, sink: &mut impl FnMut(Event<'_>)) {
+        let mut held = core::mem::take(&mut self.held);
+        self.run(body, &held, false, sink);
+        held.clear();
+        self.held = held;
+    }
+
+    #[inline]
+    fn run(
+        &mut self,
+        body: &mut Body<'_>,
+        mut input: &[u8],
+        may_hold: bool,
+        sink: &mut impl FnMut(Event<'_>),
+    ) {
+        while !input.is_empty() && !body.progress.finished {
+            input = match self.shape.replay(body, input, sink) {
+                Some(rest) => rest,
+                None => self.miss(body, input, may_hold, sink),
+            };
+        }
+    }
+
+    /// Deals with an event that does not match, and returns what is left of `input`.
+    #[inline(never)]
+    fn miss<'i>(
+        &mut self,
+        body: &mut Body<'_>,
+        input: &'i [u8],
+        may_hold: bool,
+        sink: &mut dyn FnMut(Event<'_>),
+    ) -> &'i [u8] {
+        let delimiter = body.delimiter();
+        if let Some(delimiter) = delimiter {
+            if may_hold && input.len() < MAX_EVENT && !delimiter.has_event(input) {
+                self.held.extend_from_slice(input);
+                return &[];
+            }
+            if self.shape.widen(input) {
+                return input;
+            }
+        }
+        let mut rest = input;
+        let mapped = body.advance(&mut rest, sink);
+        let event = input.get(..input.len() - rest.len()).unwrap_or_default();
+        match (mapped, delimiter.and(body.delimiter())) {
+            (Some((trace, payload)), Some(delimiter)) => {
+                self.shape.learn(body, delimiter, event, payload, &trace);
+            }
+            // A comment or an empty event changes nothing.
+            (None, Some(_)) => {}
+            (_, None) => self.shape.forget(),
+        }
+        rest
+    }
+}
+
+impl Body<'_> {
+    /// What ends the next event, if it has not begun.
+    #[inline]
+    fn delimiter(&self) -> Option<Delimiter> {
+        let delimiter = match &self.framer {
+            Framer::Sse { lexer, .. } if lexer.at_line_start() => Delimiter::BlankLine,
+            Framer::Json if self.payload.recognised && !self.payload.capture.whole_body => {
+                Delimiter::LineEnd
+            }
+            #[cfg(feature = "event-stream")]
+            Framer::EventStream(frames) if frames.is_between_frames() => Delimiter::Length,
+            _ => return None,
+        };
+        self.payload.is_untouched().then_some(delimiter)
+    }
+}
+
+impl Delimiter {
+    #[inline]
+    fn has_event(self, input: &[u8]) -> bool {
+        (self == Self::BlankLine && input.ends_with(b"\n\n"))
+            || self.event_end(&[], input).is_some()
+    }
+
+    /// Where in `input` the event ends that starts with `held`.
+    fn event_end(self, held: &[u8], input: &[u8]) -> Option<usize> {
+        #[cfg(feature = "event-stream")]
+        if self == Self::Length {
+            let mut length = held.iter().chain(input).copied();
+            let total = u32::from_be_bytes([
+                length.next()?,
+                length.next()?,
+                length.next()?,
+                length.next()?,
+            ]);
+            return Some((total as usize).saturating_sub(held.len()))
+                .filter(|&end| end <= input.len());
+        }
+        let mut at = 0;
+        loop {
+            at = runs::line_end(input, at);
+            let byte = *input.get(at)?;
+            let previous = input.get(at.wrapping_sub(1)).or(held.last());
+            at += 1;
+            // The CR of a final CRLF ends the event, but the LF nearly always comes with it.
+            let blank = matches!((previous, byte), (None | Some(b'\n'), _) | (Some(b'\r'), b'\r'));
+            if blank || self == Self::LineEnd {
+                return Some(at + usize::from(byte == b'\r' && input.get(at) == Some(&b'\n')));
+            }
+        }
+    }
+}

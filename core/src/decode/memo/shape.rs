@@ -1,0 +1,191 @@
+//! A remembered event, and how the next is matched against it.
+
+use alloc::vec::Vec;
+use core::ops::Range;
+
+use super::learn::Role;
+use crate::decode::body::Body;
+use crate::decode::{Event, WireValue};
+use crate::json::{Kind, NumberScanner, StringScanner};
+use crate::storage::Stack;
+use crate::unchecked::runs;
+
+#[derive(Debug)]
+pub(super) struct Shape {
+    /// The event as it came, with its framing. Empty while there is no shape.
+    pub(super) bytes: Vec<u8>,
+    pub(super) payload: Range<usize>,
+    /// The parts of `bytes` that may vary, in order.
+    pub(super) holes: Stack<Hole, 10>,
+    /// The values that the mapping had, and what it did with them.
+    pub(super) values: Stack<(u16, Role), 16>,
+    /// A value was noted without its place, so no string may become empty.
+    pub(super) unplaced: bool,
+    /// The position of the block that gets the delta.
+    pub(super) slot: usize,
+    /// `bytes` is the inside of a binary frame.
+    #[cfg(feature = "event-stream")]
+    pub(super) framed: bool,
+}
+
+#[derive(Clone, Copy, Debug, Default)]
+pub(super) struct Hole {
+    pub(super) start: u16,
+    pub(super) end: u16,
+    pub(super) filling: Filling,
+}
+
+/// What may stand in a hole.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub(super) enum Filling {
+    #[default]
+    Delta,
+    String {
+        may_be_empty: bool,
+    },
+    Number,
+    /// One bit for each token count that it gives.
+    Count(u8),
+    Spaces,
+}
+
+/// What stood in an event's holes.
+#[derive(Default)]
+pub(super) struct Filled<'i> {
+    /// The delta if it is plain ASCII, or else empty.
+    ascii: &'i str,
+    delta: WireValue<'i>,
+    counts: [u32; 8],
+    counted: u8,
+}
+
+impl Default for Shape {
+    fn default() -> Self {
+        Self {
+            bytes: Vec::new(),
+            payload: 0..0,
+            holes: Stack::new(false),
+            values: Stack::new(false),
+            unplaced: false,
+            slot: 0,
+            #[cfg(feature = "event-stream")]
+            framed: false,
+        }
+    }
+}
+
+impl Shape {
+    pub(super) fn forget(&mut self) {
+        self.bytes.clear();
+    }
+
+    /// Gives the delta of the event that `input` starts with, if it matches, and returns the rest.
+    #[inline(always)]
+    pub(super) fn replay<'i>(
+        &self,
+        body: &mut Body<'_>,
+        input: &'i [u8],
+        sink: &mut impl FnMut(Event<'_>),
+    ) -> Option<&'i [u8]> {
+        if self.bytes.is_empty() {
+            return None;
+        }
+        let mut filled = Filled::default();
+        #[cfg(feature = "event-stream")]
+        let rest = if self.framed {
+            self.match_frame(input, &mut filled)
+        } else {
+            self.match_all(input, &mut filled)
+        }?;
+        #[cfg(not(feature = "event-stream"))]
+        let rest = self.match_all(input, &mut filled)?;
+        if input.len() - rest.len() > body.payload.max_size {
+            return None;
+        }
+        let blocks = &mut body.progress.blocks;
+        let slot = blocks.open.get_mut(self.slot)?;
+        // The general path reports a reply that is too large.
+        blocks.output.room.checked_sub(filled.delta.raw.len())?;
+        if !filled.ascii.is_empty() && slot.unescaper.is_idle() {
+            blocks.output.room -= filled.ascii.len();
+            sink(slot.delta(filled.ascii));
+        } else {
+            blocks.append(self.slot, filled.delta, 0, sink).ok()?;
+        }
+        if filled.counted != 0 {
+            body.progress.counts.set_each(filled.counted, &filled.counts);
+        }
+        Some(rest)
+    }
+
+    #[cfg(feature = "event-stream")]
+    #[inline(never)]
+    fn match_frame<'i>(&self, input: &'i [u8], filled: &mut Filled<'i>) -> Option<&'i [u8]> {
+        use crate::decode::event_stream::{CHECKSUM, PRELUDE, whole_frame};
+
+        let rest = self.match_all(input.get(PRELUDE..)?, filled)?;
+        let (headers, inside) = whole_frame(input)?;
+        let same_frame =
+            headers == self.payload.start && PRELUDE + inside.len() + rest.len() == input.len();
+        rest.get(CHECKSUM..).filter(|_| same_frame)
+    }
+
+    #[inline(always)]
+    fn match_all<'i>(&self, input: &'i [u8], filled: &mut Filled<'i>) -> Option<&'i [u8]> {
+        let (mut from, mut at) = (0, 0);
+        for hole in self.holes.iter() {
+            at = literal(self.bytes.get(from..hole.start.into())?, input, at)?;
+            at = hole.filling.read(input, at, filled)?;
+            from = hole.end.into();
+        }
+        input.get(literal(self.bytes.get(from..)?, input, at)?..)
+    }
+}
+
+#[inline(always)]
+fn literal(expected: &[u8], input: &[u8], at: usize) -> Option<usize> {
+    let end = at + expected.len();
+    crate::bytes::same_bytes(expected, input.get(at..end)?).then_some(end)
+}
+
+impl Filling {
+    /// Returns where the filling ends. For a string, that is at its closing quote.
+    #[inline(always)]
+    pub(super) fn read<'i>(
+        self,
+        input: &'i [u8],
+        at: usize,
+        filled: &mut Filled<'i>,
+    ) -> Option<usize> {
+        match self {
+            Self::Delta => {
+                let ascii = runs::plain_ascii(input, at);
+                let mut end = at + ascii.len();
+                if input.get(end) == Some(&b'"') {
+                    filled.ascii = ascii;
+                } else {
+                    let mut scanner = StringScanner::default();
+                    end = scanner.scan(input, end).ok()??;
+                    filled.delta.escaped = scanner.take_shrinkage() != 0;
+                }
+                (filled.delta.raw, filled.delta.kind) = (input.get(at..end)?, Kind::String);
+                (end > at).then_some(end)
+            }
+            Self::String { may_be_empty } => StringScanner::default()
+                .scan(input, at)
+                .ok()?
+                .filter(|&end| may_be_empty || end > at),
+            Self::Number => NumberScanner::Start.scan(input, at).ok()?,
+            Self::Count(counts) => {
+                let end = NumberScanner::Start.scan(input, at).ok()??;
+                let number = WireValue::plain(input.get(at..end)?).count()?;
+                filled.counted |= counts;
+                for (bit, count) in filled.counts.iter_mut().enumerate() {
+                    *count = if counts >> bit & 1 == 1 { number } else { *count };
+                }
+                Some(end)
+            }
+            Self::Spaces => Some(runs::spaces_end(input, at)),
+        }
+    }
+}

@@ -1,0 +1,89 @@
+//! Where events go, and how escaped text reaches it.
+
+use super::fault::{self, Result};
+use super::{Event, WireValue};
+use crate::json::Unescaper;
+use crate::storage::Buffer;
+
+pub(super) type Sink<'k> = dyn FnMut(Event<'_>) + 'k;
+
+/// The room that a reply has left, and a place to unescape in.
+#[derive(Debug)]
+pub(super) struct Output {
+    pub(super) room: usize,
+    /// `None` with fixed storage.
+    #[cfg(feature = "alloc")]
+    unescaped: Option<alloc::vec::Vec<u8>>,
+}
+
+impl Output {
+    #[inline]
+    pub(super) fn new(#[cfg_attr(not(feature = "alloc"), expect(unused))] grows: bool) -> Self {
+        Self {
+            room: 0,
+            #[cfg(feature = "alloc")]
+            unescaped: grows.then(alloc::vec::Vec::new),
+        }
+    }
+
+    /// A second place to unescape in, which grows if this one does.
+    pub(super) fn fork(&self) -> Self {
+        #[cfg(feature = "alloc")]
+        return Self::new(self.unescaped.is_some());
+        #[cfg(not(feature = "alloc"))]
+        return Self::new(false);
+    }
+
+    #[inline]
+    pub(super) fn charge(&mut self, bytes: usize) -> Result {
+        self.room = self.room.checked_sub(bytes).ok_or(fault::LARGE_REPLY)?;
+        Ok(())
+    }
+
+    /// Gives the text of `value` to `write`: at once, or with fixed storage in short pieces.
+    pub(super) fn unescape(
+        &mut self,
+        value: WireValue<'_>,
+        unescaper: &mut Unescaper,
+        write: &mut dyn FnMut(&str),
+    ) {
+        let mut write = |bytes: &[u8]| {
+            if let Some(text) = crate::bytes::utf8(bytes).filter(|text| !text.is_empty()) {
+                write(text);
+            }
+        };
+        if !value.escaped {
+            unescaper.flush(&mut write);
+            return write(value.raw);
+        }
+        #[cfg(feature = "alloc")]
+        if let Some(text) = &mut self.unescaped {
+            text.clear();
+            text.reserve(value.raw.len() + 3);
+            unescaper.push(value.raw, &mut |piece| text.extend_from_slice(piece));
+            return write(text);
+        }
+        let mut bytes = [0; 64];
+        let mut text = Buffer::fixed(&mut bytes);
+        let mut gather: &mut dyn FnMut(&[u8]) = &mut |piece| {
+            if text.push(piece).is_err() {
+                write(&text);
+                text.truncate(0);
+                write(piece);
+            }
+        };
+        unescaper.push(value.raw, &mut gather);
+        write(&text);
+    }
+
+    /// Gives the text of `value` in one piece. Fixed storage has no room to undo its escapes.
+    pub(super) fn whole<'a>(&'a mut self, value: WireValue<'a>) -> &'a str {
+        #[cfg(feature = "alloc")]
+        if let (true, Some(text)) = (value.escaped, &mut self.unescaped) {
+            text.clear();
+            crate::json::unescape(value.raw, &mut |piece| text.extend_from_slice(piece));
+            return crate::bytes::utf8_prefix(text);
+        }
+        value.raw()
+    }
+}

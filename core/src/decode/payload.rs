@@ -1,0 +1,218 @@
+//! One event's payload: it is scanned piece by piece, and mapped once it is complete.
+
+use super::capture::Capture;
+use super::fault::{self, Fault, Result};
+use super::mapping::{Mapping, Said};
+use super::output::Sink;
+use super::reply::Progress;
+use super::trace::Trace;
+use super::{DecodeOptions, Dialect, WireValue};
+use crate::JsonError;
+use crate::json::{Scanner, next_token};
+use crate::storage::{Buffer, Word};
+
+/// How much is kept of an event that its frame calls an error.
+const MAX_ERROR_BYTES: usize = 64 << 10;
+
+#[derive(Debug)]
+pub(super) struct Payload<'s> {
+    pub(super) dialect: &'static Dialect,
+    scanner: Scanner,
+    pub(super) capture: Capture,
+    pub(super) scratch: Buffer<'s>,
+    /// The event's name, where the framing has one.
+    pub(super) name: Word,
+    /// The frame calls it an error. It may not be JSON then, so it is kept as text.
+    pub(super) is_error: bool,
+    pub(super) has_data: bool,
+    /// It is reported at the event's end, since a cut event is not a malformed one.
+    error: Option<JsonError>,
+    /// How much of the dialect's terminator the payload spells, if nothing else.
+    terminator: Option<u8>,
+    size: usize,
+    pub(super) max_size: usize,
+    skip_malformed: bool,
+    pub(super) skipped: u32,
+    /// Some rule has applied to some event.
+    pub(super) recognised: bool,
+}
+
+impl<'s> Payload<'s> {
+    #[inline]
+    pub(super) fn new(dialect: &'static Dialect, scratch: Buffer<'s>, grows: bool) -> Self {
+        Self {
+            dialect,
+            scanner: Scanner::new(0),
+            capture: Capture::new(dialect.nodes, grows),
+            scratch,
+            name: Word::default(),
+            is_error: false,
+            has_data: false,
+            error: None,
+            terminator: Some(0),
+            size: 0,
+            max_size: 0,
+            skip_malformed: false,
+            skipped: 0,
+            recognised: false,
+        }
+    }
+
+    #[inline]
+    pub(super) fn configure(&mut self, options: &DecodeOptions) {
+        self.scanner = Scanner::new(options.max_depth);
+        self.capture.extras = options.extras;
+        // Offsets in an event are signed 32-bit numbers.
+        self.max_size = options.max_event_bytes.min(i32::MAX as usize - 1);
+        self.skip_malformed = options.skip_malformed;
+    }
+
+    #[cfg(feature = "alloc")]
+    #[inline]
+    pub(super) fn is_untouched(&self) -> bool {
+        self.size == 0 && !self.has_data && !self.is_error
+    }
+
+    pub(super) fn room(&self) -> usize {
+        self.max_size - self.size
+    }
+
+    /// Counts bytes of the event against the limit.
+    #[inline]
+    pub(super) fn charge(&mut self, bytes: usize) -> Result {
+        if bytes > self.room() {
+            return Err(fault::LARGE_EVENT);
+        }
+        self.size += bytes;
+        Ok(())
+    }
+
+    /// Scans up to the end of a value, and returns where that is.
+    #[inline(never)]
+    pub(super) fn scan_value(&mut self, piece: &[u8]) -> Option<usize> {
+        if !core::mem::replace(&mut self.has_data, true) {
+            self.scanner.reset();
+            self.capture.reset();
+        }
+        if self.error.is_some() {
+            return None;
+        }
+        self.scanner.scan(piece, &mut self.capture).unwrap_or_else(|error| {
+            self.error = Some(error);
+            None
+        })
+    }
+
+    /// Scans a piece of a payload whose end the framer knows.
+    #[inline]
+    pub(super) fn scan(&mut self, piece: &[u8]) {
+        if self.is_error {
+            if !core::mem::replace(&mut self.has_data, true) {
+                self.scratch.truncate(0);
+            }
+            let room = self.scratch.room().min(MAX_ERROR_BYTES.saturating_sub(self.scratch.len()));
+            _ = self.scratch.push(piece.get(..room).unwrap_or(piece));
+            return;
+        }
+        let mut bytes = piece.iter().filter(|byte| !byte.is_ascii_whitespace());
+        while let (Some(matched), Some(byte)) = (self.terminator, bytes.next()) {
+            let expected = self.dialect.terminator.as_bytes().get(usize::from(matched));
+            self.terminator = (expected == Some(byte)).then_some(matched + 1);
+        }
+        if let Some(mut end) = self.scan_value(piece)
+            && next_token(piece, &mut end).is_some()
+        {
+            self.error = Some(JsonError::Syntax);
+        }
+    }
+
+    pub(super) fn has_failed(&self) -> bool {
+        self.error.is_some()
+    }
+
+    pub(super) fn malformation(&self) -> &'static Fault {
+        match self.error {
+            Some(JsonError::TooDeep) => fault::DEEP,
+            Some(JsonError::Utf8) => fault::BAD_UTF8,
+            _ => fault::BAD_JSON,
+        }
+    }
+
+    /// Keeps what is wanted of the piece that was scanned last, which is about to go.
+    pub(super) fn settle(&mut self, piece: &[u8]) {
+        if self.has_data && !self.is_error && self.error.is_none() {
+            self.capture.tape.settle(piece, &mut self.scratch);
+        }
+    }
+
+    fn is_terminator(&self) -> bool {
+        self.terminator
+            .is_some_and(|len| len > 0 && usize::from(len) == self.dialect.terminator.len())
+    }
+
+    /// Whether the event can be used though the stream ended before its frame did.
+    pub(super) fn is_whole(&self) -> bool {
+        let is_json = self.has_data && self.error.is_none() && self.scanner.is_whole();
+        is_json || self.is_error || self.is_terminator()
+    }
+
+    /// Maps the event, whose last piece is `piece`, and gets ready for the next.
+    pub(super) fn dispatch(
+        &mut self,
+        piece: &[u8],
+        progress: &mut Progress,
+        sink: &mut Sink<'_>,
+    ) -> Result<Option<Trace>> {
+        let mapped = self.map(piece, progress, sink);
+        self.name.clear();
+        self.scratch.truncate(0);
+        (self.has_data, self.error, self.terminator, self.size) = (false, None, Some(0), 0);
+        mapped
+    }
+
+    /// Gives no trace for an event that has no payload.
+    #[inline]
+    fn map(
+        &mut self,
+        piece: &[u8],
+        progress: &mut Progress,
+        sink: &mut Sink<'_>,
+    ) -> Result<Option<Trace>> {
+        let (mut piece, mut said) = (piece, Said::default());
+        said.failed = self.is_error || crate::bytes::same_bytes(&self.name, b"error");
+        if self.is_error {
+            self.scanner.reset();
+            self.capture.reset();
+            piece = self
+                .scratch
+                .get(..if self.has_data { self.scratch.len() } else { 0 })
+                .unwrap_or_default();
+            let scanned = self.scanner.scan(piece, &mut self.capture);
+            if !matches!(scanned, Ok(Some(_))) || self.capture.tape.overflowed {
+                self.capture.reset();
+            }
+            said.message = Some(WireValue::plain(crate::bytes::utf8_prefix(piece).as_bytes()));
+        } else if !self.has_data || (self.scanner.is_blank() && self.error.is_none()) {
+            return Ok(None);
+        } else if self.is_terminator() {
+            progress.complete(sink);
+            return Ok(None);
+        } else if !self.is_whole() {
+            if !self.skip_malformed || self.error == Some(JsonError::TooDeep) {
+                return Err(self.malformation());
+            }
+            self.skipped = self.skipped.saturating_add(1);
+            return Ok(None);
+        } else if self.capture.tape.overflowed {
+            return Err(fault::MANY_VALUES);
+        } else {
+            self.capture.tape.finish(piece, &mut self.scratch);
+        }
+        let (dialect, name, scratch) = (self.dialect, &*self.name, &*self.scratch);
+        let trace = Trace::default();
+        let mut mapping = Mapping { dialect, name, piece, scratch, progress, sink, trace, said };
+        mapping.run(&self.capture.tape.entries)?;
+        self.recognised |= mapping.said.recognised;
+        Ok(Some(mapping.trace))
+    }
+}

@@ -1,0 +1,129 @@
+//! Moves reasoning that a model wrote between `<think>` tags out of its text.
+
+use super::blocks::{Address, Blocks};
+use super::fault::Result;
+use super::output::Sink;
+use super::{ThinkTags, WireValue};
+use crate::BlockType;
+use crate::json::Unescaper;
+use crate::storage::Word;
+
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+enum Stage {
+    /// There has been only white space, so the opening tag may come.
+    Before,
+    /// The same, but the reply is reasoning whether it comes or not.
+    BeforeInside,
+    Inside,
+    /// Tags in the answer itself are left alone.
+    #[default]
+    After,
+}
+
+#[derive(Debug, Default)]
+pub(super) struct Splitter {
+    stage: Stage,
+    /// What may turn out to be a tag, with any white space before an opening one.
+    held: Word<19>,
+    /// The key of the text that was split last.
+    key: Option<u32>,
+    unescaper: Unescaper,
+}
+
+impl Splitter {
+    pub(super) fn new(tags: ThinkTags) -> Self {
+        let stage = match tags {
+            ThinkTags::Keep => Stage::After,
+            ThinkTags::Split => Stage::Before,
+            ThinkTags::StartsInside => Stage::BeforeInside,
+        };
+        Self { stage, ..Self::default() }
+    }
+
+    pub(super) fn covers(&self, key: u32) -> bool {
+        self.key == Some(key)
+    }
+
+    #[inline]
+    pub(super) fn is_active(&self) -> bool {
+        self.stage != Stage::After || !self.unescaper.is_idle()
+    }
+}
+
+impl Blocks {
+    /// Gives `value` to the text or the reasoning at `key`, as the tags say.
+    pub(super) fn split(&mut self, key: u32, value: WireValue<'_>, sink: &mut Sink<'_>) -> Result {
+        self.splitter.key = Some(key);
+        let (mut unescaper, mut result) = (core::mem::take(&mut self.splitter.unescaper), Ok(()));
+        self.output.fork().unescape(value, &mut unescaper, &mut |text| {
+            result = result.and_then(|()| self.route(text.as_bytes(), sink));
+        });
+        self.splitter.unescaper = unescaper;
+        result
+    }
+
+    fn route(&mut self, mut text: &[u8], sink: &mut Sink<'_>) -> Result {
+        while let [byte, rest @ ..] = text {
+            let inside = self.splitter.stage == Stage::Inside;
+            let held = &mut self.splitter.held;
+            if self.splitter.stage == Stage::After || (inside && held.is_empty() && *byte != b'<') {
+                let run = text.iter().position(|&byte| inside && byte == b'<');
+                let (run, rest) =
+                    text.split_at_checked(run.unwrap_or(text.len())).unwrap_or_default();
+                self.give(run, sink)?;
+                text = rest;
+                continue;
+            }
+            let tag: &[u8] = if inside { b"</think>" } else { b"<think>" };
+            let matched = held.trim_ascii_start().len();
+            if tag.get(matched) == Some(byte) || (matched == 0 && byte.is_ascii_whitespace()) {
+                if matched > 0 || held.len() <= tag.len() {
+                    held.push(&[*byte]);
+                } else {
+                    // So much white space leaves no room for the tag behind it.
+                    self.release_held_text(sink)?;
+                    continue;
+                }
+                text = rest;
+                if matched + 1 == tag.len() {
+                    held.clear();
+                    self.splitter.stage = if inside { Stage::After } else { Stage::Inside };
+                    self.close(
+                        Some(BlockType::Reasoning),
+                        self.splitter.key.unwrap_or_default(),
+                        sink,
+                    )?;
+                }
+            } else if self.splitter.stage == Stage::BeforeInside {
+                // What is held may yet be the start of the closing tag.
+                let earlier = core::mem::take(held);
+                self.splitter.stage = Stage::Inside;
+                self.route(&earlier, sink)?;
+            } else {
+                self.release_held_text(sink)?;
+                self.splitter.stage = if inside { Stage::Inside } else { Stage::After };
+            }
+        }
+        Ok(())
+    }
+
+    /// Gives up waiting for the rest of a tag.
+    pub(super) fn release_held_text(&mut self, sink: &mut Sink<'_>) -> Result {
+        let mut held = core::mem::take(&mut self.splitter.held);
+        self.splitter.unescaper.flush(&mut |replacement| held.push(replacement));
+        if held.is_empty() { Ok(()) } else { self.give(&held, sink) }
+    }
+
+    fn give(&mut self, text: &[u8], sink: &mut Sink<'_>) -> Result {
+        let kind = match self.splitter.stage {
+            Stage::Inside | Stage::BeforeInside => BlockType::Reasoning,
+            Stage::Before | Stage::After => BlockType::Text,
+        };
+        let at = self.find_or_start(
+            kind,
+            Address { key: self.splitter.key.unwrap_or_default(), part: 0 },
+            sink,
+        )?;
+        self.append(at, WireValue::plain(text), 0, sink).map(drop)
+    }
+}

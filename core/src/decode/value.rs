@@ -1,0 +1,62 @@
+//! A captured value.
+
+use crate::json::{Kind, Members, spells, unquote};
+
+/// A value of an event, as the wire spelled it.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct WireValue<'a> {
+    /// A string is without its quotes.
+    pub(super) raw: &'a [u8],
+    pub(super) kind: Kind,
+    pub(super) escaped: bool,
+}
+
+impl<'a> WireValue<'a> {
+    /// The value's JSON text. A string is without its quotes, and its escapes are not undone.
+    pub fn raw(self) -> &'a str {
+        crate::bytes::utf8(self.raw).unwrap_or_default()
+    }
+
+    /// Whether it is a string.
+    pub fn is_string(self) -> bool {
+        self.kind == Kind::String
+    }
+
+    /// The value of an object's field.
+    pub fn get(self, key: &str) -> Option<Self> {
+        let object = if self.kind == Kind::Object { self.raw() } else { "" };
+        let json = Members::new(object).find(|member| member.is(key))?.value;
+        let kind = match json.as_bytes().first()? {
+            b'"' => Kind::String,
+            b'{' => Kind::Object,
+            b'[' => Kind::Array,
+            b'n' => Kind::Null,
+            b't' | b'f' => Kind::Boolean,
+            _ => Kind::Number,
+        };
+        let raw = unquote(json).unwrap_or(json).as_bytes();
+        Some(Self { raw, kind, escaped: kind == Kind::String })
+    }
+
+    /// Text that has no escapes to undo.
+    pub(super) fn plain(raw: &'a [u8]) -> Self {
+        Self { raw, kind: Kind::String, escaped: false }
+    }
+
+    #[inline]
+    pub(super) fn is(self, text: &str) -> bool {
+        if self.escaped {
+            spells(self.raw, text)
+        } else {
+            crate::bytes::same_bytes(self.raw, text.as_bytes())
+        }
+    }
+
+    /// A count. Some providers write one as `12.0`, or as a string.
+    pub(super) fn count(self) -> Option<u32> {
+        let mut digits = self.raw.iter().take_while(|&&byte| byte != b'.');
+        digits.try_fold(0_u32, |count, &digit| {
+            Some(count.saturating_mul(10).saturating_add(char::from(digit).to_digit(10)?))
+        })
+    }
+}

@@ -1,0 +1,42 @@
+//! The first bytes of a name.
+
+use core::ops::Deref;
+
+/// Keeps up to `N` bytes and drops the rest. A spec's names are shorter, so a cut one matches none.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Word<const N: usize = 47> {
+    len: u8,
+    bytes: [u8; N],
+}
+
+impl<const N: usize> Default for Word<N> {
+    fn default() -> Self {
+        Self { len: 0, bytes: [0; N] }
+    }
+}
+
+impl<const N: usize> Word<N> {
+    pub(crate) fn push(&mut self, more: &[u8]) {
+        let room = self.bytes.get_mut(usize::from(self.len)..).unwrap_or_default();
+        self.len += room.len().min(more.len()) as u8;
+        room.iter_mut().zip(more).for_each(|(to, from)| *to = *from);
+    }
+
+    #[inline]
+    pub(crate) fn clear(&mut self) {
+        self.len = 0;
+    }
+
+    pub(crate) fn text(&self) -> &str {
+        crate::bytes::utf8_prefix(self)
+    }
+}
+
+impl<const N: usize> Deref for Word<N> {
+    type Target = [u8];
+
+    #[inline]
+    fn deref(&self) -> &[u8] {
+        self.bytes.get(..usize::from(self.len)).unwrap_or_default()
+    }
+}
