@@ -4,6 +4,7 @@
 use alloc::vec::Vec;
 use core::fmt;
 
+use crate::json::{Member, Members};
 use crate::unchecked::runs;
 use crate::{ErrorCode, Failure};
 
@@ -45,9 +46,9 @@ impl<'w> Writer<'w> {
 
     #[cfg(feature = "alloc")]
     #[inline]
-    pub(super) fn reserve(&mut self, bytes: usize) {
+    pub(super) fn reserve(&mut self, bytes: impl FnOnce() -> usize) {
         if let Out::Vec(body) = &mut self.out {
-            *body = Vec::with_capacity(bytes);
+            *body = Vec::with_capacity(bytes());
         }
     }
 
@@ -110,6 +111,39 @@ impl<'w> Writer<'w> {
             self.integer(number / 10);
         }
         self.bytes(&[b'0' + (number % 10) as u8]);
+        self.opened = false;
+    }
+
+    /// Apart from [`Self::integer`], since 64-bit division is a library call on a microcontroller.
+    pub(super) fn wide_integer(&mut self, is_negative: bool, magnitude: u64) {
+        if is_negative {
+            self.bytes(b"-");
+        }
+        if magnitude >= 10 {
+            self.wide_integer(false, magnitude / 10);
+        }
+        self.integer((magnitude % 10) as u32);
+    }
+
+    /// Starts a member whose key is already escaped.
+    pub(super) fn key(&mut self, key: &str) {
+        self.put(",\"");
+        self.bytes(key.as_bytes());
+        self.put("\":");
+    }
+
+    pub(super) fn member(&mut self, member: Member<'_>) {
+        self.key(member.key);
+        self.put(member.value);
+    }
+
+    /// Writes the members of `object`, but for the keys that the template has itself.
+    pub fn spread(&mut self, object: &str, except: &[&str]) {
+        for member in Members::new(object) {
+            if !member.key.is_empty() && !except.contains(&member.key) {
+                self.member(member);
+            }
+        }
     }
 
     /// Writes 1 the first time, then 2, and so on.

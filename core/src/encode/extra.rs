@@ -1,0 +1,79 @@
+//! The raw fields that a request adds to the body.
+
+use super::{Context, Writer};
+use crate::Extra;
+use crate::json::{Member, Members};
+
+/// The one field that adds to ours, where any other replaces.
+fn adds_tools(member: &Member<'_>) -> bool {
+    member.key == "tools" && member.value.as_bytes().first() == Some(&b'[')
+}
+
+impl Context<'_> {
+    pub(super) fn has_extra(&self) -> bool {
+        self.request.extra.iter().any(|extra| extra.route == self.route)
+    }
+
+    /// Whether `test` holds for any of this route's fields in `extras`.
+    #[inline(never)]
+    fn any_extra(&self, extras: &[Extra<'_>], test: &mut dyn FnMut(Member<'_>) -> bool) -> bool {
+        extras.iter().any(|extra| extra.route == self.route && extra.fields.members().any(&mut *test))
+    }
+
+    fn is_replaced(&self, key: &str, extras: &[Extra<'_>]) -> bool {
+        self.any_extra(extras, &mut |member| member.key == key && !adds_tools(&member))
+    }
+
+    /// Starts a field of the body with `opening`, which is `,"key":`, unless `extra` replaces it.
+    #[cfg_attr(not(target_os = "none"), inline(always))]
+    #[cfg_attr(target_os = "none", inline(never))]
+    pub fn field(&self, out: &mut Writer<'_>, opening: &str) -> bool {
+        let key = || opening.get(2..opening.len().wrapping_sub(2)).unwrap_or_default();
+        let ours = self.request.extra.is_empty() || !self.is_replaced(key(), &self.request.extra);
+        if ours {
+            out.put(opening);
+        }
+        ours
+    }
+
+    /// Writes the fields of `extra`. The provider's own tools are left to [`Self::extra_tools`] if
+    /// the spec `places_tools`.
+    #[inline]
+    pub fn extra_fields(&self, out: &mut Writer<'_>, places_tools: bool) {
+        let mut extras: &[Extra<'_>] = &self.request.extra;
+        while let [extra, later @ ..] = extras {
+            self.any_extra(core::slice::from_ref(extra), &mut |member| {
+                let is_placed = places_tools && adds_tools(&member);
+                let wins = |later: Member<'_>| {
+                    later.key == member.key && !(places_tools && adds_tools(&later))
+                };
+                if !is_placed && member.value != "null" && !self.any_extra(later, &mut { wins }) {
+                    out.member(member);
+                }
+                false
+            });
+            extras = later;
+        }
+    }
+
+    /// Whether `extra` adds any of the provider's own tools.
+    #[inline]
+    pub fn has_extra_tools(&self) -> bool {
+        let extras = &self.request.extra;
+        !extras.is_empty()
+            && self.any_extra(extras, &mut |m| adds_tools(&m) && Members::new(m.value).next().is_some())
+    }
+
+    /// Writes the provider's own tools as items of an array.
+    pub fn extra_tools(&self, out: &mut Writer<'_>) {
+        self.any_extra(&self.request.extra, &mut |member| {
+            if adds_tools(&member) {
+                for tool in Members::new(member.value) {
+                    out.put(",");
+                    out.put(tool.value);
+                }
+            }
+            false
+        });
+    }
+}

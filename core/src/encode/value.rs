@@ -1,0 +1,97 @@
+//! The types of an adapter's `#[wire]` fields.
+
+use super::Writer;
+use crate::{Json, List, Text};
+
+/// A setting that goes into the body when it is set.
+#[diagnostic::on_unimplemented(
+    message = "`{Self}` cannot be a `#[wire]` field",
+    note = "use `bool`, an integer, `f32`, a string or `Json`, or an `Option` or a list of those"
+)]
+pub trait WireValue {
+    /// `None` and an empty list are unset.
+    fn is_set(&self) -> bool {
+        true
+    }
+
+    /// Writes it as JSON.
+    fn write(&self, out: &mut Writer<'_>);
+}
+
+macro_rules! wire_values {
+    ($($($ty:ty),* => |$value:ident, $out:ident| $write:expr;)*) => {$($(
+        impl WireValue for $ty {
+            fn write(&self, $out: &mut Writer<'_>) {
+                let $value = self;
+                $write;
+            }
+        }
+    )*)*};
+}
+
+wire_values! {
+    bool => |flag, out| out.put(if *flag { "true" } else { "false" });
+    u8, u16, u32 => |number, out| out.integer((*number).into());
+    u64, usize => |number, out| out.wide_integer(false, *number as _);
+    i8, i16, i32, i64 => |number, out| out.wide_integer(*number < 0, number.unsigned_abs() as _);
+    f32 => |number, out| out.decimal(*number);
+    str, Text<'_> => |text, out| out.string(text);
+    Json<'_> => |json, out| out.put(json.as_str());
+}
+
+#[cfg(feature = "alloc")]
+wire_values! {
+    alloc::string::String => |text, out| out.string(text);
+}
+
+impl<T: WireValue> WireValue for Option<T> {
+    fn is_set(&self) -> bool {
+        self.as_ref().is_some_and(T::is_set)
+    }
+
+    fn write(&self, out: &mut Writer<'_>) {
+        match self {
+            Some(value) => value.write(out),
+            None => out.put("null"),
+        }
+    }
+}
+
+impl<T: WireValue> WireValue for [T] {
+    fn is_set(&self) -> bool {
+        !self.is_empty()
+    }
+
+    fn write(&self, out: &mut Writer<'_>) {
+        out.put("[");
+        for item in self {
+            out.put(",");
+            item.write(out);
+        }
+        out.put("]");
+    }
+}
+
+macro_rules! through_deref {
+    ($(impl[$($parameter:tt)*] $ty:ty;)*) => {$(
+        impl<$($parameter)*> WireValue for $ty {
+            fn is_set(&self) -> bool {
+                (**self).is_set()
+            }
+
+            fn write(&self, out: &mut Writer<'_>) {
+                (**self).write(out);
+            }
+        }
+    )*};
+}
+
+through_deref! {
+    impl[T: WireValue + ?Sized] &T;
+    impl[T: WireValue] List<'_, T>;
+}
+
+#[cfg(feature = "alloc")]
+through_deref! {
+    impl[T: WireValue] alloc::vec::Vec<T>;
+}
