@@ -36,7 +36,7 @@ pub enum Auth {
 pub struct ModelListing {
     /// A URL reference, resolved against the base URL with a slash added: `models`, `/v1/models`.
     pub path: &'static str,
-    /// The key of the array of models in the response.
+    /// The key of the array of models in the response; empty if the response is that array.
     pub list: &'static str,
     /// The key of each model's name.
     pub id: &'static str,

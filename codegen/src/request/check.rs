@@ -40,7 +40,7 @@ struct Checker<'r> {
 
 /// Reports the mistakes, and returns the kinds of media that have no place in a tool result.
 pub(super) fn check(request: &Request, item: &Ident, errors: &mut Vec<Error>) -> Vec<&'static str> {
-    let (reached, placed) = Default::default();
+    let (reached, placed) = (BTreeSet::from(["body"]), BTreeSet::new());
     let mut checker = Checker { request, errors: Vec::new(), reached, placed };
     let scope = Scope { template: "body", turn: "", usage: Usage::Json, is_nested: false };
     match request.templates.get("body") {
@@ -99,7 +99,10 @@ impl Checker<'_> {
         for feature in FEATURES {
             let name = feature.name;
             let is_mapped = match KINDS.iter().any(|(kind, _)| *kind == name) {
-                true => self.placed.iter().any(|(kind, holder)| *kind == name && *holder != "tool_result"),
+                true => self
+                    .placed
+                    .iter()
+                    .any(|(kind, holder)| *kind == name && *holder != "tool_result"),
                 false => self.reached.contains(name),
             };
             if !is_mapped && !self.request.left_out.contains_key(name) {
@@ -113,7 +116,7 @@ impl Checker<'_> {
     fn value(&mut self, value: &Value, scope: Scope) {
         let is_text = match &value.form {
             Form::Literal(literal) => literal.is_string(),
-            Form::Object(_) | Form::Array(_) | Form::Convert(..) => false,
+            Form::Object(_) | Form::Array(_) => false,
             Form::Walk(walk, _) => *walk == Walk::Join,
             _ => true,
         };
@@ -155,8 +158,11 @@ impl Checker<'_> {
                 parts.iter().for_each(|part| self.value(part, Scope { usage, ..scope }));
             }
             Form::Convert(function, hole) => {
-                let takes: &[&str] =
-                    if function == "json" { &["arguments"] } else { &["parameters", "format.schema"] };
+                let takes: &[&str] = if function == "json" {
+                    &["arguments"]
+                } else {
+                    &["parameters", "format.schema"]
+                };
                 if self.hole(hole, scope).is_some_and(|entry| !takes.contains(&entry.name)) {
                     self.fail(hole.name.span(), format!("`{function}` takes {}", one_of(takes)));
                 }
@@ -184,7 +190,10 @@ impl Checker<'_> {
             self.errors.push(unknown("name", &hole.name, &here));
         } else {
             let (template, homes) = (scope.template, one_of(&homes));
-            self.fail(span, format!("`{path}` has no value in `{template}`; it belongs in {homes}"));
+            self.fail(
+                span,
+                format!("`{path}` has no value in `{template}`; it belongs in {homes}"),
+            );
         }
         None
     }
@@ -197,7 +206,9 @@ impl Checker<'_> {
                 let help = format!("match {name} {{ {} => .. }}", variants[0].0);
                 self.fail(span, format!("each vendor spells `{name}` its own way; write `{help}`"));
             }
-            Type::Special if name == "text" => self.walk(Walk::Join, &[Pick::text(span)], span, scope),
+            Type::Special if name == "text" => {
+                self.walk(Walk::Join, &[Pick::text(span)], span, scope);
+            }
             Type::Flag | Type::List | Type::Special if scope.usage == Usage::Chars => {
                 self.fail(span, "this goes inside a string, so it must be text");
             }
@@ -218,7 +229,9 @@ impl Checker<'_> {
         self.reached.insert(name);
         match self.request.templates.get(name) {
             Some(template) => self.value(template, Scope { template: name, ..scope }),
-            None => self.missing(used_at, format!("this needs a template; add `{name} = {{ .. }}`")),
+            None => {
+                self.missing(used_at, format!("this needs a template; add `{name} = {{ .. }}`"));
+            }
         }
     }
 
@@ -252,7 +265,10 @@ impl Checker<'_> {
                 continue;
             };
             if picks[..i].iter().any(|earlier| earlier.kind == kind && earlier.filter.is_none()) {
-                self.fail(pick.kind.span(), format!("every `{kind}` is taken already; remove this"));
+                self.fail(
+                    pick.kind.span(),
+                    format!("every `{kind}` is taken already; remove this"),
+                );
             }
             if self.request.left_out.contains_key(kind) {
                 continue;
@@ -297,7 +313,12 @@ impl Checker<'_> {
         arms.iter().for_each(|arm| self.value(&arm.value, scope));
     }
 
-    fn patterns<'p>(&mut self, subject: &Hole, all: impl Iterator<Item = &'p Pattern>, scope: Scope) {
+    fn patterns<'p>(
+        &mut self,
+        subject: &Hole,
+        all: impl Iterator<Item = &'p Pattern>,
+        scope: Scope,
+    ) {
         let Some(entry) = self.hole(subject, scope) else { return };
         let variants: Vec<_> = match entry.ty {
             Type::Choice(variants) => variants.iter().map(|(name, _)| *name).collect(),
@@ -315,7 +336,10 @@ impl Checker<'_> {
                     self.fail(pattern.span(), format!("`{word}` is matched twice; keep one"));
                 }
                 Pattern::Variant(_) if variants.is_empty() => {
-                    self.fail(pattern.span(), format!("this is text, so write \"{word}\" in quotes"));
+                    self.fail(
+                        pattern.span(),
+                        format!("this is text, so write \"{word}\" in quotes"),
+                    );
                 }
                 Pattern::Variant(name) if !variants.contains(&&*word) => {
                     self.errors.push(unknown("variant", name, &variants));

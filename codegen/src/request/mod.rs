@@ -86,7 +86,9 @@ impl Request {
     /// Applies one adapter's settings over those of its base.
     pub(crate) fn apply(&mut self, attributes: &[Attribute], errors: &mut Vec<Error>) {
         let (mut layer, known_errors) = (Layer::default(), errors.len());
-        settings::each(attributes, "request", errors, |name, input| self.set(name, input, &mut layer));
+        settings::each(attributes, "request", errors, |name, input| {
+            self.set(name, input, &mut layer)
+        });
         self.is_partial |= errors.len() > known_errors;
         self.left_out.retain(|feature, _| !layer.maps(feature));
         let mut listed = Vec::new();
@@ -120,7 +122,8 @@ impl Request {
             _ => {
                 let kinds: Vec<_> = KINDS.iter().map(|(kind, _)| *kind).collect();
                 let known = [FRAMES, &kinds, SETTINGS].concat();
-                let template = template_name(name).ok_or_else(|| unknown("setting", name, &known))?;
+                let template =
+                    template_name(name).ok_or_else(|| unknown("setting", name, &known))?;
                 layer.templates.push((name.clone(), template, value(input)?));
             }
         }

@@ -185,7 +185,9 @@ impl Value {
                 condition.strip(name, uses);
                 (None, branches.iter_mut().collect())
             }
-            Form::Match(hole, arms) => (Some(hole), arms.iter_mut().map(|a| &mut a.value).collect()),
+            Form::Match(hole, arms) => {
+                (Some(hole), arms.iter_mut().map(|a| &mut a.value).collect())
+            }
             Form::Concat(parts) => (None, parts.iter_mut().collect()),
             Form::Walk(walk, picks) => {
                 // A bare kind only says where its template goes, and stays for a later one.

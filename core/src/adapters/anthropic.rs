@@ -8,6 +8,58 @@ use crate::Adapter;
           key_env = "ANTHROPIC_API_KEY", auth = header("x-api-key"),
           headers = { "anthropic-version": "2023-06-01" },
           models(cursor = "last_id" => "after_id", more = "has_more"))]
+#[request(
+    body = {
+        "model": model, "stream": true, "max_tokens": max_tokens or 8192,
+        "system": system, "messages": turns, "tools": tools,
+        "tool_choice": match tool_choice {
+            auto => { "type": "auto" }, none => { "type": "none" }, required => { "type": "any" },
+            named => { "type": "tool", "name": tool_choice.name },
+        },
+        "temperature": temperature, "stop_sequences": stop,
+        "thinking": match effort {
+            off => { "type": "disabled" },
+            _ => { "type": "adaptive", "display": "summarized" },
+        },
+        "output_config": {
+            "effort": match effort { off => unset, low | medium | high | max | other => effort },
+            "format": match format {
+                schema => { "type": "json_schema", "schema": closed(format.schema) },
+            },
+        },
+        "cache_control": match cache {
+            short => { "type": "ephemeral" }, long => { "type": "ephemeral", "ttl": "1h" },
+        },
+    },
+    tool = { "name": name, "description": description, "input_schema": parameters },
+    user = { "role": "user", "content": blocks(tool_result, text, image, document) },
+    assistant = { "role": "assistant", "content": blocks(reasoning, text, tool_call, opaque) },
+    text = { "type": "text", "text": text, "citations": citations if native },
+    // A turn may not end in thinking.
+    reasoning = ({ "type": "redacted_thinking", "data": replay.data }
+                 or ({ "type": "thinking", "thinking": text or "", "signature": replay.signature }
+                     if replay.signature)) if followed,
+    tool_call = { "type": "tool_use", "id": id, "name": name, "input": json(arguments),
+                  "caller": replay.caller },
+    opaque = replay,
+    tool_result = { "type": "tool_result", "tool_use_id": id, "is_error": is_error,
+                    "content": blocks(text, image, document) },
+    image = { "type": "image", "source": match source {
+        data => { "type": "base64", "media_type": media_type, "data": data },
+        url => { "type": "url", "url": url },
+    } },
+    document = { "type": "document", "source": match source {
+        data => match media_type {
+            "application/pdf" => { "type": "base64", "media_type": media_type, "data": data },
+        },
+        url => { "type": "url", "url": url },
+    } },
+    refuse("cannot force a tool call while the model thinks"
+           if tool_choice == required | named && effort && effort != off),
+    call_ids(max = 64, symbols = "_-"),
+    merge_turns = true,
+    omits(session_id),
+)]
 #[response(framing = sse)]
 #[on({ "type": "content_block_delta", "index": block, "delta": Delta })]
 #[on({ "type": "content_block_start", "index": block, "content_block": Block } => start)]

@@ -9,6 +9,59 @@ use crate::Adapter;
           key_env = ["GOOGLE_API_KEY", "GEMINI_API_KEY"], auth = header("x-goog-api-key"),
           models(list = "models", id = "name", strip_prefix = "models/",
                  cursor = "nextPageToken" => "pageToken"))]
+#[request(
+    body = {
+        "systemInstruction": { "parts": [{ "text": system }] },
+        "contents": turns,
+        "tools": [{ "functionDeclarations": tools }, ..extra_tools],
+        "toolConfig": { "functionCallingConfig": match tool_choice {
+            auto => { "mode": "AUTO" }, none => { "mode": "NONE" }, required => { "mode": "ANY" },
+            named => { "mode": "ANY", "allowedFunctionNames": [tool_choice.name] },
+        } },
+        "generationConfig": {
+            "temperature": temperature, "maxOutputTokens": max_tokens, "stopSequences": stop,
+            "thinkingConfig": { "thinkingBudget": 0 } if effort == off else {
+                "includeThoughts": true,
+                "thinkingLevel": match effort {
+                    minimal => "MINIMAL", low => "LOW", medium => "MEDIUM", high => "HIGH",
+                    "xhigh" => "XHIGH", other => effort,
+                },
+            },
+            "responseMimeType": "application/json" if format,
+            "responseJsonSchema": inlined(format.schema),
+        },
+    },
+    tool = { "name": name, "description": description,
+             "parametersJsonSchema": inlined(parameters) },
+    user = { "role": "user", "parts": [
+        ..blocks(tool_result), ..attachments(image, document), ..blocks(text, image, document),
+    ] },
+    assistant = [
+        { "role": "user", "parts": [{ "text": "(start)" }] } if first,
+        { "role": "model", "parts": blocks(reasoning, text, tool_call, opaque) },
+    ],
+    text = { "text": text or "", "thoughtSignature": replay.thoughtSignature },
+    reasoning = { "text": text or "", "thought": true, "thoughtSignature": replay.thoughtSignature }
+                if replay.thoughtSignature,
+    // Gemini signs only the first of its own parallel calls. Other models' need the stand-in.
+    tool_call = {
+        "functionCall": { "id": id, "name": name, "args": json(arguments) },
+        "thoughtSignature": replay.thoughtSignature
+                            or ("skip_thought_signature_validator" if !native),
+    },
+    opaque = replay,
+    tool_result = { "functionResponse": {
+        "id": id, "name": name,
+        "response": { "error": text or "(see attachment)" } if is_error
+                    else { "output": text or "(see attachment)" },
+    } },
+    image = { "inlineData": { "mimeType": media_type, "data": data } } if data
+            else { "fileData": { "mimeType": media_type, "fileUri": url } },
+    document = { "inlineData": { "mimeType": media_type, "data": data } } if data
+               else { "fileData": { "mimeType": media_type, "fileUri": url } },
+    merge_turns = true,
+    omits(cache, session_id, citations),
+)]
 #[response(framing = sse)]
 #[on({ "responseId": response_id, "modelVersion": model, "candidates": [Candidate],
        "usageMetadata": { "promptTokenCount": prompt_tokens, "candidatesTokenCount": answer_tokens,

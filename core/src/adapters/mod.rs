@@ -10,6 +10,8 @@ mod cohere;
 mod gemini;
 #[cfg(feature = "gemini")]
 mod gemini_arguments;
+#[cfg(feature = "openai-chat")]
+mod local;
 #[cfg(feature = "ollama")]
 mod ollama;
 #[cfg(feature = "openai-chat")]
@@ -34,8 +36,13 @@ routes! {
     "bedrock" => bedrock::{Bedrock},
     "cohere" => cohere::{Cohere},
     "gemini" => gemini::{Gemini},
-    "ollama" => ollama::{Ollama},
+    "ollama" => ollama::{Ollama::DEFAULT},
     "openai-chat" => openai_chat::{OpenAiChat},
-    "openai-responses" => openai_responses::{OpenAiResponses},
-    "openai-chat" => vendors::{DeepSeek},
+    "openai-responses" => openai_responses::{OpenAiResponses, OpenAi},
+    "openai-chat" => vendors::{
+        Azure, Cerebras, DashScope, DeepInfra, DeepSeek, Fireworks, GeminiOpenAi, Groq, HuggingFace,
+        MiniMax, Mistral, Moonshot, Nvidia, OpenAiCompatible, OpenRouter, Perplexity, SambaNova,
+        Together, Xai, Zai,
+    },
+    "openai-chat" => local::{LlamaCpp, LmStudio, OllamaOpenAi, Vllm},
 }

@@ -11,6 +11,59 @@ use crate::Adapter;
     key_env = "OPENAI_API_KEY",
     models()
 )]
+#[request(
+    body = {
+        "model": model, "stream": true, "stream_options": { "include_usage": true },
+        "messages": [{ "role": "system", "content": system }, ..turns],
+        "tools": tools,
+        "tool_choice": match tool_choice {
+            auto => "auto", none => "none", required => "required",
+            named => { "type": "function", "function": { "name": tool_choice.name } },
+        },
+        "temperature": temperature, "max_completion_tokens": max_tokens, "stop": stop,
+        "reasoning_effort": match effort { off => "none", _ => effort },
+        "response_format": match format {
+            json => { "type": "json_object" },
+            schema => { "type": "json_schema",
+                        "json_schema": { "name": format.name, "schema": format.schema } },
+        },
+        "prompt_cache_key": session_id, "prompt_cache_retention": "24h" if cache == long,
+    },
+    tool = { "type": "function",
+             "function": { "name": name, "description": description, "parameters": parameters } },
+    // A tool message holds only text, so its media follow in a user message.
+    user = [..blocks(tool_result), {
+        "role": "user",
+        "content": [..attachments(image, document), ..blocks(text, image, document)] if media
+                   else text,
+    }],
+    // Reasoning goes back under the spelling that it came in.
+    assistant = {
+        "role": "assistant",
+        "content": blocks(reasoning, text) if blocks(reasoning) else text or null,
+        "reasoning_content": join(reasoning if replay.reasoning_content),
+        "reasoning": join(reasoning if replay.reasoning),
+        "reasoning_details": blocks(reasoning => match replay.type {
+            "reasoning.summary" => { "summary": text or "", ..replay },
+            _ => { "text": text, ..replay },
+        }),
+        "tool_calls": blocks(tool_call),
+    },
+    text = { "type": "text", "text": text },
+    reasoning = { "type": "thinking", "thinking": [{ "type": "text", "text": text }] }
+                if replay.thinking,
+    tool_call = { "id": id, "type": "function", "extra_content": replay.extra_content,
+                  "function": { "name": name, "arguments": arguments } },
+    tool_result = { "role": "tool", "tool_call_id": id, "content": text or "(see attachment)" },
+    image = { "type": "image_url",
+              "image_url": { "url": url or concat("data:", media_type, ";base64,", data) } },
+    document = match source { data => { "type": "file", "file": {
+        "filename": concat("document-", serial, ".pdf" if media_type == "application/pdf"),
+        "file_data": concat("data:", media_type, ";base64,", data),
+    } } },
+    call_ids(max = 40),
+    omits(is_error, opaque, citations),
+)]
 #[response(framing = sse, terminator = "[DONE]")]
 #[on({ "id": response_id, "model": model })]
 #[on({ "choices": [Choice], "x_groq": { "usage": Usage }, "usage": Usage })]

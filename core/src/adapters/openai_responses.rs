@@ -11,6 +11,57 @@ use crate::Adapter;
     key_env = "OPENAI_API_KEY",
     models()
 )]
+#[request(
+    body = {
+        "model": model, "stream": true, "store": false,
+        // A model that cannot reason refuses to be asked for its reasoning.
+        "include": ["reasoning.encrypted_content"] if model != "gpt-3*" | "gpt-4*" | "chatgpt*",
+        "instructions": system, "input": turns, "tools": tools,
+        "tool_choice": match tool_choice {
+            auto => "auto", none => "none", required => "required",
+            named => { "type": "function", "name": tool_choice.name },
+        },
+        "temperature": temperature, "max_output_tokens": max_tokens,
+        "reasoning": match effort {
+            off => { "effort": "none" },
+            _ => { "effort": effort, "summary": "auto" },
+        },
+        "text": { "format": match format {
+            json => { "type": "json_object" },
+            schema => { "type": "json_schema", "name": format.name, "strict": true,
+                        "schema": strict(format.schema) },
+        } },
+        "prompt_cache_key": session_id, "prompt_cache_retention": "24h" if cache == long,
+    },
+    tool = { "type": "function", "name": name, "description": description,
+             "parameters": parameters, "strict": false },
+    user = [..blocks(tool_result),
+            { "type": "message", "role": "user", "content": blocks(text, image, document) }],
+    // An item's id is refused without the reasoning that came before it.
+    assistant = blocks(reasoning, tool_call, opaque, text => {
+        "type": "message", "role": "assistant", "id": replay.id if blocks(reasoning),
+        "phase": replay.phase, "content": [{ "type": "output_text", "text": text }],
+    } if text),
+    text = { "type": "input_text", "text": text },
+    // Nothing is stored, so an item must carry its own content, and something must follow it.
+    reasoning = { "type": "reasoning", "summary": replay.summary or [], ..replay }
+                if (replay.encrypted_content || replay.content) && followed,
+    tool_call = { "type": "function_call", "id": replay.id if blocks(reasoning), "call_id": id,
+                  "name": name, "arguments": arguments },
+    opaque = replay,
+    tool_result = { "type": "function_call_output", "call_id": id,
+                    "output": blocks(text, image, document) if media else text },
+    image = { "type": "input_image", "detail": "auto",
+              "image_url": url or concat("data:", media_type, ";base64,", data) },
+    document = { "type": "input_file", "file_url": url } or {
+        "type": "input_file",
+        "filename": concat("document-", serial, ".pdf" if media_type == "application/pdf"),
+        "file_data": concat("data:", media_type, ";base64,", data),
+    },
+    call_ids(max = 64),
+    unsupported(stop),
+    omits(is_error, citations),
+)]
 #[response(framing = sse, terminator = "[DONE]")]
 #[on({ "type": "response.output_text.delta" | "response.refusal.delta",
        "output_index": block, "item_id": block, "delta": text })]
@@ -55,3 +106,8 @@ use crate::Adapter;
 #[finish(stop = ["completed"], max_tokens = ["max_output_tokens"],
          content_filter = ["content_filter"], server = ["failed"])]
 pub struct OpenAiResponses;
+
+/// OpenAI, through its Responses API.
+#[derive(Adapter, Clone, Debug, Default)]
+#[adapter(extends = OpenAiResponses, name = "openai")]
+pub struct OpenAi;

@@ -62,7 +62,10 @@ impl<'a> Context<'a> {
         if matches!(request.tool_choice, Some(ToolChoice::Required | ToolChoice::Named(_))) {
             // The provider's own tools go by names that only it knows.
             let offered = request.tools.iter().any(|tool| self.is_chosen(tool));
-            require(offered || self.has_extra(), "`toolChoice` asks for a tool that is not offered")?;
+            require(
+                offered || self.has_extra(),
+                "`toolChoice` asks for a tool that is not offered",
+            )?;
         }
         Ok(())
     }
@@ -102,7 +105,10 @@ impl<'a> Context<'a> {
     /// The tool choice. With no tools it says nothing, and providers refuse it.
     #[inline]
     pub fn tool_choice(&self) -> Option<&'a ToolChoice<'a>> {
-        self.request.tool_choice.as_ref().filter(|_| !self.request.tools.is_empty() || self.has_extra())
+        self.request
+            .tool_choice
+            .as_ref()
+            .filter(|_| !self.request.tools.is_empty() || self.has_extra())
     }
 
     /// The name of the tool that must be called.
@@ -113,11 +119,11 @@ impl<'a> Context<'a> {
         }
     }
 
-    /// Whether the tool choice lets the model call `tool`.
+    /// Whether the tool choice names `tool`, or names none.
     pub fn is_chosen(&self, tool: &Tool<'_>) -> bool {
         match &self.request.tool_choice {
             Some(ToolChoice::Named(name)) => tool.name.as_str() == name.as_str(),
-            choice => !matches!(choice, Some(ToolChoice::None)),
+            _ => true,
         }
     }
 
@@ -205,7 +211,9 @@ mod size {
         let tools = request.tools.iter();
         let text = request.system.as_deref().map_or(0, str::len)
             + request.messages.iter().map(|message| blocks(&message.content)).sum::<usize>()
-            + tools.map(|t| FRAME + t.description.len() + t.parameters.as_str().len()).sum::<usize>();
+            + tools
+                .map(|t| FRAME + t.description.len() + t.parameters.as_str().len())
+                .sum::<usize>();
         // An eighth more for escapes.
         3 * FRAME + text + text / 8
     }

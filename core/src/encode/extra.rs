@@ -17,7 +17,9 @@ impl Context<'_> {
     /// Whether `test` holds for any of this route's fields in `extras`.
     #[inline(never)]
     fn any_extra(&self, extras: &[Extra<'_>], test: &mut dyn FnMut(Member<'_>) -> bool) -> bool {
-        extras.iter().any(|extra| extra.route == self.route && extra.fields.members().any(&mut *test))
+        extras
+            .iter()
+            .any(|extra| extra.route == self.route && extra.fields.members().any(&mut *test))
     }
 
     fn is_replaced(&self, key: &str, extras: &[Extra<'_>]) -> bool {
@@ -61,7 +63,9 @@ impl Context<'_> {
     pub fn has_extra_tools(&self) -> bool {
         let extras = &self.request.extra;
         !extras.is_empty()
-            && self.any_extra(extras, &mut |m| adds_tools(&m) && Members::new(m.value).next().is_some())
+            && self.any_extra(extras, &mut |m| {
+                adds_tools(&m) && Members::new(m.value).next().is_some()
+            })
     }
 
     /// Writes the provider's own tools as items of an array.

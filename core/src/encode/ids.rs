@@ -19,7 +19,8 @@ impl IdRules {
     #[inline]
     fn allows(&self, id: &str) -> bool {
         let is_legal = |symbols: &str| {
-            id.bytes().all(|byte| byte.is_ascii_alphanumeric() || symbols.bytes().any(|s| s == byte))
+            id.bytes()
+                .all(|byte| byte.is_ascii_alphanumeric() || symbols.bytes().any(|s| s == byte))
         };
         (self.min..=self.max).contains(&id.len()) && self.symbols.is_none_or(is_legal)
     }

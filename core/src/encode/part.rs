@@ -95,9 +95,12 @@ impl<'a> Part<'a> {
         }
     }
 
-    /// The name of the tool that was called. A call can be cut off before it has one.
+    /// The name of the tool that was called. A name that no tool can have, because the call was cut
+    /// off or the model made it up, would get every later request refused.
     pub fn name(&self) -> &'a str {
-        self.call().map(|call| call.name.as_str()).filter(|name| !name.is_empty()).unwrap_or("unknown")
+        let name = self.call().map_or("", |call| &call.name);
+        let is_legal = |byte: u8| byte.is_ascii_alphanumeric() || matches!(byte, b'_' | b'-');
+        if matches!(name.len(), 1..=64) && name.bytes().all(is_legal) { name } else { "unknown" }
     }
 
     /// The call's arguments if they are a JSON object, or else `{}`: providers refuse all else.
@@ -109,12 +112,14 @@ impl<'a> Part<'a> {
 
     /// Whether the call failed, was cut off or has no result.
     pub fn is_error(&self) -> bool {
-        self.result.is_none_or(|result| result.is_error) || self.call().is_some_and(|c| c.incomplete)
+        self.result.is_none_or(|result| result.is_error)
+            || self.call().is_some_and(|c| c.incomplete)
     }
 
     /// The blocks of a result. There is always one that says something.
     pub fn content(&self) -> Parts<'a> {
-        let is_void = |block: &Block<'_>| matches!(block, Block::Text { text, .. } if is_blank(text));
+        let is_void =
+            |block: &Block<'_>| matches!(block, Block::Text { text, .. } if is_blank(text));
         let blocks = match self.result {
             None => &NOT_RUN,
             Some(result) if result.content.iter().all(is_void) => &NO_OUTPUT,
@@ -139,9 +144,9 @@ impl<'a> Part<'a> {
     /// The type of an image or a document, such as `image/png`.
     pub fn media_type(&self) -> &'a str {
         match self.source() {
-            Some(Media::Data { media_type, .. } | Media::Url { media_type: Some(media_type), .. }) => {
-                media_type
-            }
+            Some(
+                Media::Data { media_type, .. } | Media::Url { media_type: Some(media_type), .. },
+            ) => media_type,
             _ => "",
         }
     }

@@ -103,7 +103,9 @@ impl<'r> Rewriter<'r, '_> {
                 "$schema" => {}
                 "$ref" if !stays => {}
                 // Strict mode wants a reference to stand alone.
-                "$ref" if self.how == Adaptation::Strict && Members::new(schema).nth(1).is_some() => {
+                "$ref"
+                    if self.how == Adaptation::Strict && Members::new(schema).nth(1).is_some() =>
+                {
                     self.out.put(r#","anyOf":[{"#);
                     self.out.member(member);
                     self.out.put("}]");
@@ -138,7 +140,8 @@ impl<'r> Rewriter<'r, '_> {
         self.out.key(member.key);
         self.out.put("{");
         for named in Members::new(member.value) {
-            let is_listed = |list| Members::new(list).any(|name| unquote(name.value) == Some(named.key));
+            let is_listed =
+                |list| Members::new(list).any(|name| unquote(name.value) == Some(named.key));
             let adds_null = self.how == Adaptation::Strict
                 && !required.is_none_or(is_listed)
                 && !is_nullable(named.value);
@@ -161,7 +164,8 @@ impl<'r> Rewriter<'r, '_> {
             others => properties.is_empty() || Members::new(others).next().is_some(),
         };
         if is_map || !field(schema, "patternProperties").is_empty() {
-            self.out.refuse("this route's schemas cannot hold a map: list each object's properties");
+            self.out
+                .refuse("this route's schemas cannot hold a map: list each object's properties");
         }
         if properties.is_empty() {
             self.out.put(r#","properties":{}"#);
@@ -182,7 +186,8 @@ impl<'r> Rewriter<'r, '_> {
     fn target(&mut self, reference: &str, open: Option<&Open<'_>>) -> Option<&'r str> {
         let pointer = unquote(reference)?.strip_prefix("#/")?;
         let mut open = core::iter::successors(open, |open| open.outer).enumerate();
-        let is_cycle = open.any(|(i, open)| open.reference == reference || i == MAX_DEPTH as usize / 4);
+        let is_cycle =
+            open.any(|(i, open)| open.reference == reference || i == MAX_DEPTH as usize / 4);
         if is_cycle || self.inlined == MAX_INLINED || self.depth > MAX_DEPTH / 2 {
             return None;
         }
@@ -191,7 +196,9 @@ impl<'r> Rewriter<'r, '_> {
         let step = |schema: &'r str, key: &[u8]| {
             Members::new(schema).find(|member| member.key.as_bytes() == key).map(|m| m.value)
         };
-        { steps }.try_fold(self.root, step).filter(|target| target.as_bytes().first() == Some(&b'{'))
+        { steps }
+            .try_fold(self.root, step)
+            .filter(|target| target.as_bytes().first() == Some(&b'{'))
     }
 
     /// Writes the root's definitions after all, for the references that stayed.
@@ -213,5 +220,6 @@ fn is_object(schema: &str) -> bool {
 }
 
 fn is_nullable(schema: &str) -> bool {
-    has_type(schema, "null") || Members::new(field(schema, "anyOf")).any(|s| has_type(s.value, "null"))
+    has_type(schema, "null")
+        || Members::new(field(schema, "anyOf")).any(|s| has_type(s.value, "null"))
 }

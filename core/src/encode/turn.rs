@@ -65,7 +65,8 @@ impl<'a> Turn<'a> {
     #[inline]
     pub fn has_media(&self) -> bool {
         (self.context.has(Kind::Image) || self.context.has(Kind::Document))
-            && (self.parts().any(|part| part.kind.is_media()) || self.results().any(|r| r.has_media()))
+            && (self.parts().any(|part| part.kind.is_media())
+                || self.results().any(|r| r.has_media()))
     }
 
     /// Whether no turn comes after it.

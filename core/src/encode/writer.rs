@@ -98,6 +98,15 @@ impl<'w> Writer<'w> {
         }
     }
 
+    /// Writes whatever `write` does as part of a string.
+    pub fn escaped(&mut self, write: impl FnOnce(&mut Writer<'_>)) {
+        let mut sink = |bytes: &[u8]| escape(bytes, |bytes| self.bytes(bytes));
+        let mut inner = Writer::to_sink(&mut sink);
+        write(&mut inner);
+        let failure = inner.failure;
+        self.failure = self.failure.or(failure);
+    }
+
     /// Writes `text` as a string.
     pub fn string(&mut self, text: &str) {
         self.put("\"");

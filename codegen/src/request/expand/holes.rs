@@ -92,15 +92,17 @@ impl Scope<'_> {
         }
     }
 
-    pub(super) fn convert(self, function: &syn::Ident, hole: &Hole) -> Code {
+    pub(super) fn convert(self, function: &syn::Ident, hole: &Hole, mode: Mode) -> Code {
         let json = self.read(hole);
         let adaptation = match function.to_string().as_str() {
             "inlined" => format_ident!("Inlined"),
             "closed" => format_ident!("Closed"),
             "strict" => format_ident!("Strict"),
+            _ if mode == Mode::Chars => return self.write_hole(hole, mode),
             _ => return Code::run(quote!(out.put(#json);)),
         };
-        Code::run(quote!(rt::Adaptation::#adaptation.write(out, #json);))
+        let write = quote!(rt::Adaptation::#adaptation.write(out, #json););
+        Code::run(if mode == Mode::Chars { quote!(out.escaped(|out| { #write });) } else { write })
     }
 
     pub(super) fn matches(self, subject: &Hole, patterns: &[Pattern]) -> Test {
@@ -118,7 +120,10 @@ impl Scope<'_> {
                     quote!((#effort == #word))
                 }
                 (Type::Json, _) => quote!(rt::is_spelled(#value, #word)),
-                _ => quote!((#value == #word)),
+                _ => match word.strip_suffix('*') {
+                    Some(prefix) => quote!(#value.starts_with(#prefix)),
+                    None => quote!((#value == #word)),
+                },
             })
         }))
     }

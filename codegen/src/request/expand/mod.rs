@@ -8,7 +8,7 @@ mod walks;
 
 use std::cell::RefCell;
 
-use proc_macro2::TokenStream;
+use proc_macro2::{Span, TokenStream};
 use quote::{format_ident, quote, quote_spanned};
 
 use super::code::{Code, Test, rust};
@@ -71,12 +71,14 @@ impl Request {
 impl Scope<'_> {
     fn refusals(self) -> Code {
         let Self { request, route, .. } = self;
-        let refuse = |message: String, test| Code::run(quote!(return out.refuse(#message);)).when(test);
+        let refuse =
+            |message: String, test| Code::run(quote!(return out.refuse(#message);)).when(test);
         let is_unsupported = |name| request.left_out.get(name) == Some(&LeftOut::Unsupported);
-        let features = FEATURES.iter().filter(|feature| is_unsupported(feature.name)).map(|feature| {
-            let message = format!("{route} does not support `{}`", feature.name);
-            refuse(message, Test::When(rust(feature.is_used)))
-        });
+        let features =
+            FEATURES.iter().filter(|feature| is_unsupported(feature.name)).map(|feature| {
+                let message = format!("{route} does not support `{}`", feature.name);
+                refuse(message, Test::When(rust(feature.is_used)))
+            });
         let media = request.not_in_results.iter().map(|kind| {
             let message = format!("{route} does not support `{kind}` in a tool result");
             let kind = walks::kind_variant(kind);
@@ -143,7 +145,8 @@ impl Scope<'_> {
             _ if value.is_constant() => Test::Always,
             Form::Hole(hole) | Form::Convert(_, hole) => self.has_hole(hole),
             Form::Field(member) => {
-                Test::When(quote_spanned!(value.span=> rt::WireValue::is_set).into_iter().chain(quote!((&self.#member))).collect())
+                let field = field(member, value.span);
+                Test::When(quote!(rt::WireValue::is_set(#field)))
             }
             Form::Object(object) => any_hole(&mut object.members.iter().map(|(_, value)| value))
                 .or(Test::any(object.spread.iter().map(|hole| self.has_hole(hole)))),
@@ -169,7 +172,9 @@ impl Scope<'_> {
             Condition::Set(value) => self.is_set(value),
             Condition::Is(subject, patterns) => self.matches(subject, patterns),
             Condition::Not(inner) => self.condition(inner).not(),
-            Condition::All(all) => all.iter().map(|c| self.condition(c)).fold(Test::Always, Test::and),
+            Condition::All(all) => {
+                all.iter().map(|c| self.condition(c)).fold(Test::Always, Test::and)
+            }
             Condition::Any(any) => Test::any(any.iter().map(|one| self.condition(one))),
         }
     }
@@ -202,7 +207,8 @@ impl Scope<'_> {
     /// Writes `value`, which is known to be set.
     fn write(self, value: &Value, mode: Mode) -> Code {
         let list = |items: Code| if mode == Mode::Items { items } else { items.between("[", "]") };
-        let quoted = |chars: Code| if mode == Mode::Chars { chars } else { chars.between("\"", "\"") };
+        let quoted =
+            |chars: Code| if mode == Mode::Chars { chars } else { chars.between("\"", "\"") };
         let single = match &value.form {
             Form::Unset => return Code::default(),
             Form::Or(both) => return self.branch(self.is_set(&both[0]), both, mode),
@@ -211,7 +217,9 @@ impl Scope<'_> {
             Form::Array(items) => {
                 let item = |value, is_spread| match is_spread {
                     true => self.items(value),
-                    false => Code::put(",").then(self.write(value, Mode::Json)).when(self.is_set(value)),
+                    false => {
+                        Code::put(",").then(self.write(value, Mode::Json)).when(self.is_set(value))
+                    }
                 };
                 return list(items.iter().map(|one| item(&one.value, one.is_spread)).collect());
             }
@@ -221,10 +229,10 @@ impl Scope<'_> {
             Form::Literal(serde_json::Value::String(text)) if mode == Mode::Chars => chars(text),
             Form::Literal(literal) => Code::put(literal.to_string()),
             Form::Hole(hole) => self.write_hole(hole, mode),
-            Form::Convert(function, hole) => self.convert(function, hole),
+            Form::Convert(function, hole) => self.convert(function, hole, mode),
             Form::Field(member) => {
-                let function = quote_spanned!(value.span=> rt::WireValue::write);
-                Code::run(quote!(#function(&self.#member, out);))
+                let field = field(member, value.span);
+                Code::run(quote!(rt::WireValue::write(#field, out);))
             }
             Form::Object(object) => self.write_object(object),
             Form::Concat(parts) => {
@@ -256,7 +264,9 @@ impl Scope<'_> {
 
     fn write_object(self, object: &Object) -> Code {
         let members = object.members.iter().map(|(key, value)| {
-            Code::put(opening(&key.value())).then(self.write(value, Mode::Json)).when(self.is_set(value))
+            Code::put(opening(&key.value()))
+                .then(self.write(value, Mode::Json))
+                .when(self.is_set(value))
         });
         let spread = object.spread.iter().map(|hole| {
             let (json, keys) = (self.read(hole), object.members.iter().map(|(key, _)| key));
@@ -264,6 +274,12 @@ impl Scope<'_> {
         });
         members.chain(spread).collect::<Code>().between("{", "}")
     }
+}
+
+/// Spans the field's type, for the error if it cannot be written. `self` keeps its own hygiene.
+fn field(member: &syn::Member, ty: Span) -> TokenStream {
+    let this = syn::Ident::new("self", Span::call_site().located_at(ty));
+    quote_spanned!(ty=> &#this.#member)
 }
 
 fn opening(key: &str) -> String {

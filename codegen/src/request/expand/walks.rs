@@ -43,7 +43,8 @@ impl<'r> Scope<'r> {
             (_, "tool_result") => (quote!(part.content()), Test::Always),
             _ => (quote!(turn.parts()), Test::Always),
         };
-        let results = Loop { parts: quote!(turn.results()), is_needed: has_results, picks: results };
+        let results =
+            Loop { parts: quote!(turn.results()), is_needed: has_results, picks: results };
         let loops = [results, Loop { parts, is_needed, picks: others }];
         loops.into_iter().filter(|each| !each.picks.is_empty()).collect()
     }
@@ -108,7 +109,8 @@ impl<'r> Scope<'r> {
 
     fn each_part(self, walk: Walk, picks: &[Pick], write: impl Fn(&Picked<'r>) -> Code) -> Code {
         let each = |Loop { parts, is_needed, picks }| {
-            let choose = |rest, pick: &Picked<'r>| Code::choose(pick.takes.clone(), write(pick), rest);
+            let choose =
+                |rest, pick: &Picked<'r>| Code::choose(pick.takes.clone(), write(pick), rest);
             let body = picks.iter().rev().fold(Code::default(), choose);
             Code::run(quote!(for ref part in #parts { #body })).when(is_needed)
         };
