@@ -18,6 +18,8 @@ mod bytes;
 mod checks;
 mod classify;
 mod decode;
+#[cfg(feature = "embedded-io-async")]
+pub mod driver;
 mod encode;
 mod endpoint;
 mod json;
