@@ -55,3 +55,12 @@ serve() {
     cat "$log" >&2
     fail "nothing answers at $url"
 }
+
+# run_steps NAME...: calls the function step_NAME for each.
+run_steps() {
+    for step; do
+        declare -F "step_$step" >/dev/null || fail "there is no step called $step"
+        echo "== $step"
+        "step_$step"
+    done
+}
