@@ -71,7 +71,6 @@ pub(super) struct Blocks {
     pub(super) output: Output,
     pub(super) splitter: Splitter,
     pub(super) started: u32,
-    pub(super) any_block: bool,
     pub(super) any_call: bool,
     /// Makes invented call ids differ from those of other replies.
     pub(super) id_seed: u32,
@@ -87,7 +86,6 @@ impl Blocks {
             output: Output::new(grows),
             splitter: Splitter::default(),
             started: 0,
-            any_block: false,
             any_call: false,
             id_seed: 0,
             max_blocks: 0,
@@ -147,7 +145,6 @@ impl Blocks {
         let slot =
             Slot { kind, key: address.key, identity: address.part, index, ..Slot::default() };
         self.open.push(slot).map_err(|_| fault::MANY_OPEN)?;
-        self.any_block = true;
         self.any_call |= kind == BlockType::ToolCall;
         if !muted {
             self.started += 1;

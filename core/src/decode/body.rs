@@ -75,7 +75,7 @@ impl<'s> Body<'s> {
             return self.progress.fault(fault, sink);
         }
         let whole_body = self.payload.capture.whole_body && !self.payload.has_data;
-        let foreign = !self.payload.recognised || (whole_body && !self.progress.blocks.any_block);
+        let foreign = !self.payload.recognised || (whole_body && self.progress.blocks.started == 0);
         match self.progress.outcome {
             Some(_) => self.progress.complete(sink),
             None if self.substantial && foreign => self.progress.fault(fault::FOREIGN, sink),

@@ -210,6 +210,7 @@ impl<'a> Mapping<'a, '_> {
                 blocks.close(kind, address.key, self.sink)?;
             }
             Action::Opaque => _ = self.find_or_start(BlockType::Opaque, address)?,
+            Action::Citation | Action::Keep(_) if !blocks.extras => {}
             Action::Citation => {
                 let value = self.read(scope, at)?;
                 if matches!(value.kind, Kind::Object | Kind::Array) {

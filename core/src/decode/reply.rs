@@ -45,7 +45,7 @@ impl Progress {
         let word = self.reason;
         let reason = match self.outcome.unwrap_or(Outcome::Stop) {
             Outcome::Stop if self.blocks.any_call => FinishReason::ToolCalls,
-            Outcome::Stop if self.blocks.any_block => FinishReason::Stop,
+            Outcome::Stop if self.blocks.started > 0 => FinishReason::Stop,
             Outcome::Stop => return self.fault(fault::EMPTY, sink),
             Outcome::MaxTokens => FinishReason::MaxTokens,
             Outcome::Other => FinishReason::Other { wire: word.text().into() },
