@@ -74,7 +74,8 @@ pub(super) struct Blocks {
     pub(super) any_call: bool,
     /// Makes invented call ids differ from those of other replies.
     pub(super) id_seed: u32,
-    max_blocks: u32,
+    /// How many more blocks may start, muted ones included.
+    blocks_left: u32,
     pub(super) extras: bool,
 }
 
@@ -88,7 +89,7 @@ impl Blocks {
             started: 0,
             any_call: false,
             id_seed: 0,
-            max_blocks: 0,
+            blocks_left: 0,
             extras: true,
         }
     }
@@ -97,7 +98,7 @@ impl Blocks {
     pub(super) fn configure(&mut self, options: &DecodeOptions) {
         self.output.room = options.max_reply_bytes;
         self.splitter = Splitter::new(options.think_tags);
-        (self.max_blocks, self.extras) = (options.max_blocks.min(MUTED), options.extras);
+        (self.blocks_left, self.extras) = (options.max_blocks.min(MUTED), options.extras);
     }
 
     /// The position of the latest open block of `kind` at `address`.
@@ -137,9 +138,7 @@ impl Blocks {
         {
             self.end(at, sink);
         }
-        if self.started >= self.max_blocks {
-            return Err(fault::MANY_BLOCKS);
-        }
+        self.blocks_left = self.blocks_left.checked_sub(1).ok_or(fault::MANY_BLOCKS)?;
         let muted = kind == BlockType::Opaque && !self.extras;
         let index = if muted { MUTED } else { self.started };
         let slot =

@@ -78,7 +78,9 @@ impl<'s> Body<'s> {
         let foreign = !self.payload.recognised || (whole_body && self.progress.blocks.started == 0);
         match self.progress.outcome {
             Some(_) => self.progress.complete(sink),
-            None if self.substantial && foreign => self.progress.fault(fault::FOREIGN, sink),
+            None if usable && self.substantial && foreign => {
+                self.progress.fault(fault::FOREIGN, sink)
+            }
             None => self.progress.fault(fault::CUT, sink),
         }
     }

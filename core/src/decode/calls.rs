@@ -65,8 +65,8 @@ impl Blocks {
         let index = call.index;
         if let (0, Some(wire_id)) = (call.identity, fragment.id) {
             call.identity = id;
-            self.output.charge(wire_id.raw.len())?;
             sink(Event::ToolCallId { index, id: self.output.whole(wire_id) });
+            self.output.charge(wire_id.raw.len())?;
         } else if is_new {
             let id = invented_id(self.id_seed.wrapping_add(index));
             sink(Event::ToolCallId { index, id: crate::bytes::utf8_prefix(&id) });

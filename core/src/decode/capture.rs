@@ -18,6 +18,7 @@ pub(super) struct Capture {
     in_scalar: bool,
     /// The start of a key that a read has cut.
     key: Word,
+    pub(super) knows_a_key: bool,
     pub(super) extras: bool,
     pub(super) whole_body: bool,
 }
@@ -33,6 +34,7 @@ impl Capture {
             unwanted: 0,
             in_scalar: false,
             key: Word::default(),
+            knows_a_key: false,
             extras: true,
             whole_body: false,
         }
@@ -84,6 +86,7 @@ impl Visitor for Capture {
         } else {
             self.child(node, |name| crate::bytes::same_bytes(name.as_bytes(), raw))
         };
+        self.knows_a_key |= self.next != NONE;
     }
 
     #[inline(always)]

@@ -31,15 +31,25 @@ pub(super) struct Mapping<'a, 'k> {
 /// What the event has said so far.
 #[derive(Default)]
 pub(super) struct Said<'a> {
-    pub(super) recognised: bool,
     pub(super) failed: bool,
     pub(super) message: Option<WireValue<'a>>,
-    codes: [&'a [u8]; 3],
+    codes: [&'a [u8]; 4],
     ended: bool,
     /// One bit for each kind of block that it has added to.
     kinds: u8,
     /// A block's index, and how much of it this event's snapshots have repeated.
     repeated: (u32, usize),
+}
+
+impl<'a> Said<'a> {
+    /// An event that its frame calls an error, whatever the dialect's rules will add.
+    pub(super) fn error(payload: &'a [u8], is_json: bool) -> Self {
+        let text = WireValue::plain(crate::bytes::utf8_prefix(payload).as_bytes());
+        let field = |key| WireValue { kind: Kind::Object, ..text }.get(key).filter(|_| is_json);
+        let message = Some(field("message").filter(|message| message.is_string()).unwrap_or(text));
+        let codes = [&[], &[], &[], field("code").unwrap_or_default().raw];
+        Self { failed: true, message, codes, ..Self::default() }
+    }
 }
 
 /// The values of the event, or of one element of an array in it.
@@ -84,7 +94,7 @@ impl<'a> Mapping<'a, '_> {
             if !(rule.otherwise && applied) {
                 applied = scope.present & rule.all == rule.all
                     && scope.present & rule.any != 0
-                    && self.holds(rule, scope)
+                    && self.holds(rule, scope)?
                     && self.apply(rule, scope, address)?;
             }
         }
@@ -92,12 +102,29 @@ impl<'a> Mapping<'a, '_> {
     }
 
     #[inline]
-    fn holds(&mut self, rule: &Rule, scope: &Scope<'a>) -> bool {
-        (rule.event.is_empty() || crate::bytes::same_bytes(rule.event.as_bytes(), self.name))
-            && rule.literals.iter().all(|&(node, texts)| {
-                let value = scope.find(node).and_then(|at| self.read(scope, at).ok());
-                value.is_some_and(|value| texts.iter().any(|text| value.is(text)))
-            })
+    fn holds(&mut self, rule: &Rule, scope: &Scope<'a>) -> Result<bool> {
+        if !rule.event.is_empty() && !crate::bytes::same_bytes(rule.event.as_bytes(), self.name) {
+            return Ok(false);
+        }
+        for &(node, texts) in rule.literals {
+            let Some((at, entry)) =
+                scope.entries.iter().enumerate().find(|(_, entry)| entry.node == node)
+            else {
+                return Ok(false);
+            };
+            self.trace.read(scope.offset + at);
+            let mut same_length =
+                texts.iter().filter(|text| text.len() == entry.text_len()).peekable();
+            // A value of another length need not have fitted the scratch.
+            if same_length.peek().is_none() {
+                return Ok(false);
+            }
+            let value = self.peek(scope, at)?;
+            if !same_length.any(|text| value.is(text)) {
+                return Ok(false);
+            }
+        }
+        Ok(true)
     }
 
     #[inline]
@@ -114,7 +141,6 @@ impl<'a> Mapping<'a, '_> {
     }
 
     fn apply(&mut self, rule: &Rule, scope: &Scope<'a>, mut address: Address) -> Result<bool> {
-        self.said.recognised = true;
         for &(node, ref action) in rule.steps {
             let at = match (node, action) {
                 (NONE, _) => usize::MAX,
@@ -329,7 +355,7 @@ impl<'a> Mapping<'a, '_> {
         let (index, repeated) = (block.index, if index == block.index { repeated } else { 0 });
         let streamed = (block.len as usize).saturating_sub(repeated);
         // A snapshot that adds nothing needs no bytes, so it may be larger than the scratch.
-        let mut len = entry.len() - usize::from(entry.shrinkage);
+        let mut len = entry.text_len();
         if len > streamed {
             len = self.progress.blocks.append(slot, self.peek(scope, at)?, streamed, self.sink)?;
         }
@@ -423,7 +449,7 @@ impl<'a> Mapping<'a, '_> {
         let status = codes.iter().filter_map(|code| WireValue::plain(code).count());
         let status = status.filter(|status| (400..600).contains(status)).map(|s| s as u16).next();
         let declared = codes.iter().find_map(|code| self.dialect.outcome(code));
-        let [first, second, third] = codes.map(crate::bytes::utf8_prefix);
+        let [first, second, third, fourth] = codes.map(crate::bytes::utf8_prefix);
         let name = crate::bytes::utf8_prefix(self.name);
         let mut output = self.progress.blocks.output.fork();
         let message = message.map(|message| output.whole(message));
@@ -434,7 +460,7 @@ impl<'a> Mapping<'a, '_> {
         let code = match declared.or(self.progress.outcome.filter(|_| !failed)) {
             // A general failure may be told apart by its wording.
             Some(Outcome::Failed(code)) if code != ErrorCode::Server => code,
-            _ => ErrorCode::classify(status, &[message, first, second, third, name]),
+            _ => ErrorCode::classify(status, &[message, first, second, third, fourth, name]),
         };
         let failure =
             Failure { status, ..Failure::new(code, message.get(..end).unwrap_or(message)) };

@@ -6,7 +6,7 @@ use super::mapping::{Mapping, Said};
 use super::output::Sink;
 use super::reply::Progress;
 use super::trace::Trace;
-use super::{DecodeOptions, Dialect, WireValue};
+use super::{DecodeOptions, Dialect};
 use crate::JsonError;
 use crate::json::{Scanner, next_token};
 use crate::storage::{Buffer, Word};
@@ -33,7 +33,7 @@ pub(super) struct Payload<'s> {
     pub(super) max_size: usize,
     skip_malformed: bool,
     pub(super) skipped: u32,
-    /// Some rule has applied to some event.
+    /// A whole event has had a key that the dialect knows.
     pub(super) recognised: bool,
 }
 
@@ -188,10 +188,11 @@ impl<'s> Payload<'s> {
                 .get(..if self.has_data { self.scratch.len() } else { 0 })
                 .unwrap_or_default();
             let scanned = self.scanner.scan(piece, &mut self.capture);
-            if !matches!(scanned, Ok(Some(_))) || self.capture.tape.overflowed {
+            let is_json = matches!(scanned, Ok(Some(_)));
+            if !is_json || self.capture.tape.overflowed {
                 self.capture.reset();
             }
-            said.message = Some(WireValue::plain(crate::bytes::utf8_prefix(piece).as_bytes()));
+            said = Said::error(piece, is_json);
         } else if !self.has_data || (self.scanner.is_blank() && self.error.is_none()) {
             return Ok(None);
         } else if self.is_terminator() {
@@ -212,7 +213,7 @@ impl<'s> Payload<'s> {
         let trace = Trace::default();
         let mut mapping = Mapping { dialect, name, piece, scratch, progress, sink, trace, said };
         mapping.run(&self.capture.tape.entries)?;
-        self.recognised |= mapping.said.recognised;
+        self.recognised |= self.capture.knows_a_key;
         Ok(Some(mapping.trace))
     }
 }

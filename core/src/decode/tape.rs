@@ -27,6 +27,12 @@ impl Entry {
         self.len as usize
     }
 
+    /// Its length once unescaped. For a value of very many escapes this is too high.
+    #[inline]
+    pub(super) fn text_len(&self) -> usize {
+        self.len() - usize::from(self.shrinkage)
+    }
+
     /// Where a closed value lies, in the piece or in the scratch.
     #[inline]
     pub(super) fn span(&self) -> Range<usize> {

@@ -146,8 +146,10 @@ impl Delimiter {
                 length.next()?,
                 length.next()?,
             ]);
-            return Some((total as usize).saturating_sub(held.len()))
-                .filter(|&end| end <= input.len());
+            let end = (total as usize).saturating_sub(held.len());
+            // A frame that is too long to hold is not waited for, so that it can be refused at once.
+            return (end <= input.len() || total as usize > MAX_EVENT)
+                .then_some(end.min(input.len()));
         }
         let mut at = 0;
         loop {

@@ -1,0 +1,15 @@
+//! The decoder, on the faults of real traffic and on input that no one has sent yet.
+
+mod allocations;
+mod calls;
+mod dialects;
+mod endings;
+mod framing;
+mod json;
+mod limits;
+mod properties;
+mod protocol;
+mod reasoning;
+mod samples;
+mod sse;
+mod support;
