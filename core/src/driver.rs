@@ -118,3 +118,7 @@ pub async fn read_once<R: Read, const N: usize>(
     }
     Ok(())
 }
+
+#[cfg(all(doctest, feature = "openai-chat"))]
+#[doc = include_str!("../../docs/embedded.md")]
+struct Manual;

@@ -23,6 +23,8 @@ pub mod driver;
 mod encode;
 mod endpoint;
 mod json;
+#[cfg(feature = "defmt")]
+mod logging;
 #[cfg(feature = "serde")]
 mod partial;
 #[cfg(feature = "alloc")]

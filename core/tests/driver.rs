@@ -70,7 +70,7 @@ fn receive(
 ) -> (String, FinishReason<'static>, Result<(), ErrorKind>) {
     let mut connection = Connection { incoming: incoming.as_bytes(), error, outgoing: Vec::new() };
     let mut scratch = [0; 1024];
-    let mut decoder = Decoder::with_scratch(OpenAiChat::default().dialect(), &mut scratch);
+    let mut decoder = Decoder::with_scratch(OpenAiChat.dialect(), &mut scratch);
     let (mut text, mut finish) = (String::new(), None);
     let mut sink = |event: Event<'_>| match event {
         Event::TextDelta { text: delta, .. } => text.push_str(delta),
@@ -94,7 +94,7 @@ fn the_body_is_the_same_through_any_window() {
         assert_eq!(run(usize::MAX, body.write(&mut connection, &mut [0; N])), Some(Ok(())));
         connection.outgoing
     }
-    let adapter = OpenAiChat::default();
+    let adapter = OpenAiChat;
     for padding in 0..16 {
         let request = Request::new("smol").system("\"Zürich\"\n").user("x".repeat(100 + padding));
         let body = Body::new(&adapter, &request).unwrap();
@@ -107,13 +107,13 @@ fn the_body_is_the_same_through_any_window() {
 #[test]
 fn a_refused_request_has_no_body() {
     let request = Request::new("smol").user("Hello").tool_choice(ToolChoice::Required);
-    let failure = Body::new(&OpenAiChat::default(), &request).unwrap_err();
+    let failure = Body::new(&OpenAiChat, &request).unwrap_err();
     assert_eq!(failure.code, ErrorCode::InvalidRequest);
 }
 
 #[test]
 fn a_failed_write_is_returned() {
-    let (adapter, request) = (OpenAiChat::default(), Request::new("smol").user("Hello"));
+    let (adapter, request) = (OpenAiChat, Request::new("smol").user("Hello"));
     let mut connection = Connection { error: Some(ErrorKind::BrokenPipe), ..Default::default() };
     let body = Body::new(&adapter, &request).unwrap();
     let result = run(usize::MAX, body.write(&mut connection, &mut [0; 16]));

@@ -7,6 +7,7 @@ use crate::{BlockType, FinishReason, Usage};
 /// Block indexes count up from 0. Every block that starts ends, on failure too, and blocks may
 /// interleave. `Usage` comes at most once, directly before `Finish`, which comes once and last.
 #[derive(Clone, Debug, PartialEq, Eq)]
+#[cfg_attr(feature = "defmt", derive(defmt::Format))]
 #[non_exhaustive]
 pub enum Event<'a> {
     /// A block begins.
@@ -84,6 +85,7 @@ pub enum Event<'a> {
 
 /// A value of replay data, or a piece of one.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[cfg_attr(feature = "defmt", derive(defmt::Format))]
 pub enum ReplayValue<'a> {
     /// A whole JSON value.
     Json(&'a str),

@@ -2,6 +2,7 @@
 
 /// A decoder's limits and switches. Past a limit, the reply ends with `LIMIT_EXCEEDED`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[cfg_attr(feature = "defmt", derive(defmt::Format))]
 #[non_exhaustive]
 pub struct DecodeOptions {
     /// The most bytes of payload in one event: 32 MiB by default, and 2 GiB at most.
@@ -40,6 +41,7 @@ impl Default for DecodeOptions {
 
 /// What to do with `<think>` tags in a reply's text.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[cfg_attr(feature = "defmt", derive(defmt::Format))]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 #[cfg_attr(feature = "serde", serde(rename_all = "kebab-case"))]
 pub enum ThinkTags {

@@ -15,6 +15,7 @@ use crate::Text;
 
 /// Why some bytes are not JSON.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[cfg_attr(feature = "defmt", derive(defmt::Format))]
 #[non_exhaustive]
 pub enum JsonError {
     /// A byte that the grammar does not allow there.

@@ -27,6 +27,7 @@ pub use self::parser::Parser;
 
 /// One event. Bytes that are not UTF-8 have become U+FFFD.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[cfg_attr(feature = "defmt", derive(defmt::Format))]
 pub struct Event<'a> {
     /// Its type: `message` unless the stream named one.
     pub event: &'a str,
@@ -38,6 +39,7 @@ pub struct Event<'a> {
 
 /// What a stream holds. A standard client sees only the events.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[cfg_attr(feature = "defmt", derive(defmt::Format))]
 pub enum Item<'a> {
     /// An event.
     Event(Event<'a>),
@@ -56,6 +58,7 @@ pub enum Item<'a> {
 
 /// Why a stream cannot be parsed. After an error, the parser gives the same one again.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[cfg_attr(feature = "defmt", derive(defmt::Format))]
 #[non_exhaustive]
 pub enum Error {
     /// An event or a line is larger than the limit, or than the scratch.

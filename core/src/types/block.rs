@@ -4,6 +4,7 @@ use crate::{Json, List, Text};
 
 /// One piece of a message or a reply.
 #[derive(Clone, Debug, PartialEq, Eq)]
+#[cfg_attr(feature = "defmt", derive(defmt::Format))]
 #[cfg_attr(feature = "serde", derive(serde::Serialize))]
 #[cfg_attr(feature = "serde", serde(tag = "type", rename_all = "kebab-case"))]
 #[non_exhaustive]
@@ -77,6 +78,7 @@ impl<'a> Block<'a> {
 
 /// The kinds of block that a reply can hold.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+#[cfg_attr(feature = "defmt", derive(defmt::Format))]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 #[cfg_attr(feature = "serde", serde(rename_all = "kebab-case"))]
 #[non_exhaustive]
@@ -94,6 +96,7 @@ pub enum BlockType {
 
 /// A request from the model to run a tool.
 #[derive(Clone, Debug, PartialEq, Eq)]
+#[cfg_attr(feature = "defmt", derive(defmt::Format))]
 #[cfg_attr(feature = "serde", derive(serde::Serialize))]
 pub struct ToolCall<'a> {
     /// Pairs the call with its result. It is made up if the wire has none.
@@ -125,6 +128,7 @@ pub struct ToolResult<'a> {
 
 /// Where the bytes of an image or a document are.
 #[derive(Clone, Debug, PartialEq, Eq)]
+#[cfg_attr(feature = "defmt", derive(defmt::Format))]
 #[cfg_attr(feature = "serde", derive(serde::Serialize))]
 #[cfg_attr(feature = "serde", serde(untagged, rename_all_fields = "camelCase"))]
 pub enum Media<'a> {
@@ -148,6 +152,7 @@ pub enum Media<'a> {
 
 /// Signatures, encrypted reasoning and the like. They go back to their origin and nowhere else.
 #[derive(Clone, Debug, PartialEq, Eq)]
+#[cfg_attr(feature = "defmt", derive(defmt::Format))]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 #[cfg_attr(feature = "serde", serde(deny_unknown_fields))]
 pub struct Replay<'a> {

@@ -4,6 +4,7 @@ use crate::{Json, Text, ToolName};
 
 /// A function that the model may ask to have run.
 #[derive(Clone, Debug, PartialEq, Eq)]
+#[cfg_attr(feature = "defmt", derive(defmt::Format))]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 #[cfg_attr(feature = "serde", serde(deny_unknown_fields))]
 pub struct Tool<'a> {
@@ -31,6 +32,7 @@ impl<'a> Tool<'a> {
 
 /// Whether the model must call a tool.
 #[derive(Clone, Debug, PartialEq, Eq)]
+#[cfg_attr(feature = "defmt", derive(defmt::Format))]
 pub enum ToolChoice<'a> {
     /// The model decides.
     Auto,
@@ -44,6 +46,7 @@ pub enum ToolChoice<'a> {
 
 /// How much the model should reason. A level that a route cannot express is refused, not rounded.
 #[derive(Clone, Debug, PartialEq, Eq)]
+#[cfg_attr(feature = "defmt", derive(defmt::Format))]
 pub enum Effort<'a> {
     /// Not at all.
     Off,
@@ -87,6 +90,7 @@ impl<'a> Effort<'a> {
 
 /// The form that the reply's text must take.
 #[derive(Clone, Debug, PartialEq, Eq)]
+#[cfg_attr(feature = "defmt", derive(defmt::Format))]
 pub enum ResponseFormat<'a> {
     /// Any JSON object.
     Json,
@@ -101,6 +105,7 @@ pub enum ResponseFormat<'a> {
 
 /// How long the provider should cache the prompt's prefix.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[cfg_attr(feature = "defmt", derive(defmt::Format))]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 #[cfg_attr(feature = "serde", serde(rename_all = "lowercase"))]
 pub enum PromptCache {
@@ -115,6 +120,7 @@ pub enum PromptCache {
 /// Each replaces the top-level field of its name, and `null` removes it. Only `tools` differs: it
 /// adds the provider's own tools to the request's.
 #[derive(Clone, Debug, PartialEq, Eq)]
+#[cfg_attr(feature = "defmt", derive(defmt::Format))]
 pub struct Extra<'a> {
     /// The route that gets them.
     pub route: Text<'a>,

@@ -15,6 +15,7 @@ use crate::{Effort, Extra, List, Message, PromptCache, ResponseFormat, Text, Too
 /// assert_eq!(request.route, "deepseek");
 /// ```
 #[derive(Clone, Debug, Default, PartialEq)]
+#[cfg_attr(feature = "defmt", derive(defmt::Format))]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 #[cfg_attr(feature = "serde", serde(rename_all = "camelCase", deny_unknown_fields))]
 #[non_exhaustive]

@@ -64,7 +64,7 @@ async fn exchange(
     socket: &mut (impl Read + Write),
     request: &Request<'_>,
 ) -> Result<Option<Call>, ErrorCode> {
-    let adapter = OpenAiChat::default();
+    let adapter = OpenAiChat;
     let body = HttpBody(driver::Body::new(&adapter, request).map_err(|failure| report(&failure))?);
     let post = reqwless::request::Request::post(PATH).host(HOST);
     let post = post.content_type(ContentType::ApplicationJson).body(body).build();
