@@ -6,7 +6,7 @@ use proc_macro::TokenStream;
 ///
 /// `#[adapter]` says where requests go, `#[request]` how they are written, and `#[response]` with
 /// its rules how replies are read. The reference is `docs/spec.md` in the repository.
-#[proc_macro_derive(Adapter, attributes(adapter, request, wire, response, on, shape, finish))]
+#[proc_macro_derive(Adapter, attributes(adapter, request, wire, response, on, finish))]
 pub fn adapter(input: TokenStream) -> TokenStream {
     tokenwire_codegen::derive(input.into(), "tokenwire").into()
 }
@@ -15,7 +15,7 @@ pub fn adapter(input: TokenStream) -> TokenStream {
 ///
 /// `#[adapter]` says where requests go, `#[request]` how they are written, and `#[response]` with
 /// its rules how replies are read. The reference is `docs/spec.md` in the repository.
-#[proc_macro_derive(CoreAdapter, attributes(adapter, request, wire, response, on, shape, finish))]
+#[proc_macro_derive(CoreAdapter, attributes(adapter, request, wire, response, on, finish))]
 pub fn core_adapter(input: TokenStream) -> TokenStream {
     tokenwire_codegen::derive(input.into(), "tokenwire_core").into()
 }

@@ -47,7 +47,7 @@ use crate::Adapter;
     reasoning = { "type": "reasoning", "summary": replay.summary or [], ..replay }
                 if (replay.encrypted_content || replay.content) && followed,
     tool_call = { "type": "function_call", "id": replay.id if blocks(reasoning), "call_id": id,
-                  "name": name, "arguments": arguments },
+                  "name": name, "arguments": arguments, ..replay },
     opaque = replay,
     tool_result = { "type": "function_call_output", "call_id": id,
                     "output": blocks(text, image, document) if media else text },

@@ -10,7 +10,7 @@ mod ids;
 mod part;
 mod schema;
 mod turn;
-mod value;
+mod setting;
 mod writer;
 
 pub use self::context::Context;
@@ -18,5 +18,5 @@ pub use self::ids::IdRules;
 pub use self::part::{Kind, Part, Parts, Results, field, is_spelled};
 pub use self::schema::{Adaptation, parameters};
 pub use self::turn::{Turn, Turns};
-pub use self::value::WireValue;
+pub use self::setting::Setting;
 pub use self::writer::Writer;

@@ -56,7 +56,7 @@ impl Scope<'_> {
             Type::Integer => return Code::run(quote!(out.integer(#value.unwrap_or_default());)),
             Type::Decimal => return Code::run(quote!(out.decimal(#value.unwrap_or_default());)),
             Type::Flag => return Code::put("true"),
-            Type::List => return Code::run(quote!(rt::WireValue::write(&*#value, out);)),
+            Type::List => return Code::run(quote!(rt::Setting::write(&*#value, out);)),
             Type::Text | Type::Word | Type::Json => Code::run(quote!(out.chars(#value);)),
             Type::Chars => Code::run(value),
             Type::Choice(_) => {

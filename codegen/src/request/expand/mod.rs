@@ -146,7 +146,7 @@ impl Scope<'_> {
             Form::Hole(hole) | Form::Convert(_, hole) => self.has_hole(hole),
             Form::Field(member) => {
                 let field = field(member, value.span);
-                Test::When(quote!(rt::WireValue::is_set(#field)))
+                Test::When(quote!(rt::Setting::is_set(#field)))
             }
             Form::Object(object) => any_hole(&mut object.members.iter().map(|(_, value)| value))
                 .or(Test::any(object.spread.iter().map(|hole| self.has_hole(hole)))),
@@ -232,7 +232,7 @@ impl Scope<'_> {
             Form::Convert(function, hole) => self.convert(function, hole, mode),
             Form::Field(member) => {
                 let field = field(member, value.span);
-                Code::run(quote!(rt::WireValue::write(#field, out);))
+                Code::run(quote!(rt::Setting::write(#field, out);))
             }
             Form::Object(object) => self.write_object(object),
             Form::Concat(parts) => {

@@ -8,7 +8,7 @@ use crate::{Json, List, Text};
     message = "`{Self}` cannot be a `#[wire]` field",
     note = "use `bool`, an integer, `f32`, a string or `Json`, or an `Option` or a list of those"
 )]
-pub trait WireValue {
+pub trait Setting {
     /// `None` and an empty list are unset.
     fn is_set(&self) -> bool {
         true
@@ -18,9 +18,9 @@ pub trait WireValue {
     fn write(&self, out: &mut Writer<'_>);
 }
 
-macro_rules! wire_values {
+macro_rules! settings {
     ($($($ty:ty),* => |$value:ident, $out:ident| $write:expr;)*) => {$($(
-        impl WireValue for $ty {
+        impl Setting for $ty {
             fn write(&self, $out: &mut Writer<'_>) {
                 let $value = self;
                 $write;
@@ -29,7 +29,7 @@ macro_rules! wire_values {
     )*)*};
 }
 
-wire_values! {
+settings! {
     bool => |flag, out| out.put(if *flag { "true" } else { "false" });
     u8, u16, u32 => |number, out| out.integer((*number).into());
     u64, usize => |number, out| out.wide_integer(false, *number as _);
@@ -40,11 +40,11 @@ wire_values! {
 }
 
 #[cfg(feature = "alloc")]
-wire_values! {
+settings! {
     alloc::string::String => |text, out| out.string(text);
 }
 
-impl<T: WireValue> WireValue for Option<T> {
+impl<T: Setting> Setting for Option<T> {
     fn is_set(&self) -> bool {
         self.as_ref().is_some_and(T::is_set)
     }
@@ -57,7 +57,7 @@ impl<T: WireValue> WireValue for Option<T> {
     }
 }
 
-impl<T: WireValue> WireValue for [T] {
+impl<T: Setting> Setting for [T] {
     fn is_set(&self) -> bool {
         !self.is_empty()
     }
@@ -74,7 +74,7 @@ impl<T: WireValue> WireValue for [T] {
 
 macro_rules! through_deref {
     ($(impl[$($parameter:tt)*] $ty:ty;)*) => {$(
-        impl<$($parameter)*> WireValue for $ty {
+        impl<$($parameter)*> Setting for $ty {
             fn is_set(&self) -> bool {
                 (**self).is_set()
             }
@@ -87,11 +87,11 @@ macro_rules! through_deref {
 }
 
 through_deref! {
-    impl[T: WireValue + ?Sized] &T;
-    impl[T: WireValue] List<'_, T>;
+    impl[T: Setting + ?Sized] &T;
+    impl[T: Setting] List<'_, T>;
 }
 
 #[cfg(feature = "alloc")]
 through_deref! {
-    impl[T: WireValue] alloc::vec::Vec<T>;
+    impl[T: Setting] alloc::vec::Vec<T>;
 }
