@@ -113,13 +113,20 @@ impl Code {
         match test {
             Test::Always => yes,
             Test::Never => no,
-            _ if no.is_empty() && yes.is_empty() => no,
             _ if no.is_empty() => Self::run(quote!(if #test { #yes })),
             _ => Self::run(quote!(if #test { #yes } else { #no })),
         }
     }
 
-    pub(super) fn is_empty(&self) -> bool {
+    /// Takes off the JSON text that it starts with.
+    pub(super) fn take_opening(&mut self) -> String {
+        let Some(Step::Put(json)) = self.0.first_mut() else { return String::new() };
+        let json = std::mem::take(json);
+        self.0.remove(0);
+        json
+    }
+
+    fn is_empty(&self) -> bool {
         self.0.is_empty()
     }
 }
@@ -133,7 +140,13 @@ impl FromIterator<Self> for Code {
 impl ToTokens for Code {
     fn to_tokens(&self, tokens: &mut TokenStream) {
         tokens.extend(self.0.iter().map(|step| match step {
-            Step::Put(json) => quote!(out.put(#json);),
+            Step::Put(json) => match json.as_bytes() {
+                &[byte] if byte != b',' => {
+                    let byte = proc_macro2::Literal::byte_character(byte);
+                    quote!(out.put_byte(#byte);)
+                }
+                _ => quote!(out.put(#json);),
+            },
             Step::Run(statements) => statements.clone(),
         }));
     }

@@ -170,7 +170,7 @@ pub(super) const HOLES: &[Entry] = &[
     hole("chosen", &["tool"], Type::Flag, "context.is_chosen(tool)"),
 
     hole("text", &["user", "assistant", "tool_result"], Type::Special, ""),
-    hole("media", &["user"], Type::Flag, "turn.has_media()"),
+    hole("media", &["user"], Type::Flag, "turn.has_media(out, rt::Within::Turn)"),
     hole("first", TURN, Type::Flag, "turn.is_first"),
     hole("last", TURN, Type::Flag, "turn.is_last()"),
     hole("native", IN_TURN, Type::Flag, "turn.is_native()"),
@@ -185,7 +185,7 @@ pub(super) const HOLES: &[Entry] = &[
     hole("name", CALL, Type::Word, "part.name()"),
     hole("arguments", CALL, Type::Word, "part.arguments()"),
     hole("is_error", &["tool_result"], Type::Flag, "part.is_error()"),
-    hole("media", &["tool_result"], Type::Flag, "part.has_media()"),
+    hole("media", &["tool_result"], Type::Flag, "turn.has_media(out, rt::Within::Result(part))"),
 
     hole("source", MEDIA, SOURCE, "part.source()"),
     hole("media_type", MEDIA, Type::Text, "part.media_type()"),

@@ -40,7 +40,7 @@ use crate::Adapter;
     // Reasoning goes back under the spelling that it came in.
     assistant = {
         "role": "assistant",
-        "content": blocks(reasoning, text) if blocks(reasoning) else text or null,
+        "content": (blocks(reasoning, text) if blocks(reasoning)) or text or null,
         "reasoning_content": join(reasoning if replay.reasoning_content),
         "reasoning": join(reasoning if replay.reasoning),
         "reasoning_details": blocks(reasoning => match replay.type {

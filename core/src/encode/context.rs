@@ -1,6 +1,6 @@
 //! A request that has passed the checks that all routes share.
 
-use super::part::{Kind, Part, is_blank};
+use super::part::{Kind, Part, field, is_blank};
 use super::writer::Writer;
 use crate::{Block, ErrorCode, Json, Replay, Request, ResponseFormat, Role, Tool, ToolChoice};
 
@@ -97,13 +97,15 @@ impl<'a> Context<'a> {
     }
 
     /// The system prompt.
-    #[inline]
+    #[cfg_attr(not(target_os = "none"), inline)]
+    #[cfg_attr(target_os = "none", inline(never))]
     pub fn system(&self) -> &'a str {
         self.request.system.as_deref().filter(|text| !is_blank(text)).unwrap_or_default()
     }
 
     /// The tool choice. With no tools it says nothing, and providers refuse it.
-    #[inline]
+    #[cfg_attr(not(target_os = "none"), inline)]
+    #[cfg_attr(target_os = "none", inline(never))]
     pub fn tool_choice(&self) -> Option<&'a ToolChoice<'a>> {
         self.request
             .tool_choice
@@ -136,7 +138,8 @@ impl<'a> Context<'a> {
     }
 
     /// The response's schema.
-    #[inline]
+    #[cfg_attr(not(target_os = "none"), inline)]
+    #[cfg_attr(target_os = "none", inline(never))]
     pub fn format_schema(&self) -> &'a str {
         match &self.request.response_format {
             Some(ResponseFormat::Schema { schema, .. }) => schema.as_str(),
@@ -145,8 +148,15 @@ impl<'a> Context<'a> {
     }
 
     /// The part's replay data, if it came from this route and model.
+    #[inline(never)]
     pub fn replay(&self, part: &Part<'a>) -> &'a str {
         self.own_replay(part.block).map_or("", |replay| replay.data.as_str())
+    }
+
+    /// One field of [`Self::replay`].
+    #[inline(never)]
+    pub fn replay_field(&self, part: &Part<'a>, key: &str) -> &'a str {
+        field(self.replay(part), key)
     }
 
     /// Whether the part has replay data of another route or model.
@@ -155,8 +165,9 @@ impl<'a> Context<'a> {
     }
 
     /// Whether the part is worth a place of its own: it says something, or is signed.
-    #[inline]
-    pub fn keeps(&self, part: &Part<'a>) -> bool {
+    #[cfg_attr(not(target_os = "none"), inline)]
+    #[cfg_attr(target_os = "none", inline(never))]
+    pub(super) fn keeps(&self, part: &Part<'a>) -> bool {
         match part.block {
             Block::Text { text, .. } | Block::Reasoning { text, .. } if !is_blank(text) => true,
             Block::Text { .. } | Block::Reasoning { .. } | Block::Opaque { .. } => {
@@ -185,6 +196,8 @@ impl<'a> Context<'a> {
         }
     }
 
+    #[cfg_attr(not(target_os = "none"), inline)]
+    #[cfg_attr(target_os = "none", inline(never))]
     pub(super) fn has_substance(&self, message: &'a crate::Message<'a>) -> bool {
         message.content.iter().any(|block| self.is_substance(block))
     }

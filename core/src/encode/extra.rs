@@ -22,16 +22,19 @@ impl Context<'_> {
             .any(|extra| extra.route == self.route && extra.fields.members().any(&mut *test))
     }
 
-    fn is_replaced(&self, key: &str, extras: &[Extra<'_>]) -> bool {
-        self.any_extra(extras, &mut |member| member.key == key && !adds_tools(&member))
+    fn is_replaced(&self, opening: &str) -> bool {
+        self.any_extra(&self.request.extra, &mut |member| {
+            let key = opening.as_bytes().get(2..).unwrap_or_default();
+            matches!(key.strip_prefix(member.key.as_bytes()), Some([b'"', ..]))
+                && !adds_tools(&member)
+        })
     }
 
-    /// Starts a field of the body with `opening`, which is `,"key":`, unless `extra` replaces it.
+    /// Starts a field of the body with `opening`, which begins `,"key":`, unless `extra` has it.
     #[cfg_attr(not(target_os = "none"), inline(always))]
     #[cfg_attr(target_os = "none", inline(never))]
     pub fn field(&self, out: &mut Writer<'_>, opening: &str) -> bool {
-        let key = || opening.get(2..opening.len().wrapping_sub(2)).unwrap_or_default();
-        let ours = self.request.extra.is_empty() || !self.is_replaced(key(), &self.request.extra);
+        let ours = self.request.extra.is_empty() || !self.is_replaced(opening);
         if ours {
             out.put(opening);
         }

@@ -3,20 +3,25 @@
 //! Generated code checks the request into a [`Context`], then walks its repaired history as
 //! [`Turns`] of [`Part`]s and fills the spec's templates into a [`Writer`]. An accessor that gives
 //! text gives `""` for a hole that is unset.
+//!
+//! Hot functions are inlined on a server, where a literal's copy then becomes a few stores, and are
+//! kept whole on bare metal, where each inlined copy costs flash.
 
 mod context;
 mod extra;
 mod ids;
 mod part;
 mod schema;
-mod turn;
 mod setting;
+mod turn;
+mod walk;
 mod writer;
 
 pub use self::context::Context;
 pub use self::ids::IdRules;
-pub use self::part::{Kind, Part, Parts, Results, field, is_spelled};
+pub use self::part::{Kind, Part, is_spelled};
 pub use self::schema::{Adaptation, parameters};
-pub use self::turn::{Turn, Turns};
 pub use self::setting::Setting;
+pub use self::turn::{Turn, Turns};
+pub use self::walk::{Visit, Within};
 pub use self::writer::Writer;

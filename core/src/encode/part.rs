@@ -1,7 +1,7 @@
 //! One block as a template sees it, and the walks over a turn's blocks and results.
 
 use super::Writer;
-use crate::json::{Members, spells, unquote, validate};
+use crate::json::{Members, validate};
 use crate::{Block, Json, List, Media, Message, Role, Text, ToolCall, ToolResult};
 
 /// The kinds of block that a spec has templates for.
@@ -35,8 +35,10 @@ impl Kind {
         matches!(self, Self::Reasoning | Self::ToolCall | Self::Opaque)
     }
 
-    pub(super) fn is_media(self) -> bool {
-        matches!(self, Self::Image | Self::Document)
+    /// Its place in a set of kinds.
+    #[inline]
+    pub const fn bit(self) -> u8 {
+        1 << self as u8
     }
 }
 
@@ -63,7 +65,8 @@ static NOT_RUN: [Block<'_>; 1] = placeholder("The call was interrupted and has n
 
 impl<'a> Part<'a> {
     /// The text of a text or reasoning block.
-    #[inline]
+    #[cfg_attr(not(target_os = "none"), inline)]
+    #[cfg_attr(target_os = "none", inline(never))]
     pub fn text(&self) -> &'a str {
         match self.block {
             Block::Text { text, .. } | Block::Reasoning { text, .. } => text,
@@ -80,9 +83,10 @@ impl<'a> Part<'a> {
     }
 
     /// Writes what separates this part from the one before it in a joined text.
-    #[inline]
-    pub fn gap(&self, out: &mut Writer<'_>, started: &mut bool) {
-        if core::mem::replace(started, true) && !self.continues {
+    #[cfg_attr(not(target_os = "none"), inline)]
+    #[cfg_attr(target_os = "none", inline(never))]
+    pub fn gap(&self, out: &mut Writer<'_>) {
+        if core::mem::replace(&mut out.has_joined, true) && !self.continues {
             out.put("\\n\\n");
         }
     }
@@ -117,7 +121,7 @@ impl<'a> Part<'a> {
     }
 
     /// The blocks of a result. There is always one that says something.
-    pub fn content(&self) -> Parts<'a> {
+    pub(super) fn content(&self) -> Parts<'a> {
         let is_void =
             |block: &Block<'_>| matches!(block, Block::Text { text, .. } if is_blank(text));
         let blocks = match self.result {
@@ -126,11 +130,6 @@ impl<'a> Part<'a> {
             Some(result) => &*result.content,
         };
         Parts { blocks, ..Parts::new(&[], Role::User) }
-    }
-
-    /// Whether a result holds an image or a document.
-    pub fn has_media(&self) -> bool {
-        self.content().any(|part| part.kind.is_media())
     }
 
     /// Where an image or a document is.
@@ -142,6 +141,7 @@ impl<'a> Part<'a> {
     }
 
     /// The type of an image or a document, such as `image/png`.
+    #[inline(never)]
     pub fn media_type(&self) -> &'a str {
         match self.source() {
             Some(
@@ -152,6 +152,7 @@ impl<'a> Part<'a> {
     }
 
     /// The base64 of an inline image or document.
+    #[inline(never)]
     pub fn data(&self) -> &'a str {
         match self.source() {
             Some(Media::Data { data, .. }) => data,
@@ -160,6 +161,7 @@ impl<'a> Part<'a> {
     }
 
     /// The address of a linked image or document.
+    #[inline(never)]
     pub fn url(&self) -> &'a str {
         match self.source() {
             Some(Media::Url { url, .. }) => url,
@@ -168,25 +170,26 @@ impl<'a> Part<'a> {
     }
 }
 
-#[inline]
+#[cfg_attr(not(target_os = "none"), inline)]
+#[cfg_attr(target_os = "none", inline(never))]
 pub(super) fn is_blank(text: &str) -> bool {
     text.bytes().all(|byte| byte.is_ascii_whitespace())
 }
 
 /// The JSON text of one field of replay data. `null` and `""` count as unset.
-pub fn field<'a>(replay: &'a str, key: &str) -> &'a str {
+pub(super) fn field<'a>(replay: &'a str, key: &str) -> &'a str {
     let value = Members::new(replay).find(|member| member.key == key).map(|member| member.value);
     value.filter(|value| !matches!(*value, "null" | "\"\"")).unwrap_or_default()
 }
 
-/// Whether `json` is the string `text`.
+/// Whether `json` is the string `text`, with no escapes.
 pub fn is_spelled(json: &str, text: &str) -> bool {
-    unquote(json).is_some_and(|raw| spells(raw.as_bytes(), text))
+    matches!(json.as_bytes(), [b'"', inside @ .., b'"'] if inside == text.as_bytes())
 }
 
 /// The blocks that one role wrote in a run of messages.
 #[derive(Clone, Debug)]
-pub struct Parts<'a> {
+pub(super) struct Parts<'a> {
     messages: &'a [Message<'a>],
     blocks: &'a [Block<'a>],
     role: Role,
@@ -226,7 +229,7 @@ impl<'a> Iterator for Parts<'a> {
 
 /// One result for each call of a turn, in the order of the calls.
 #[derive(Debug)]
-pub struct Results<'a> {
+pub(super) struct Results<'a> {
     calls: Parts<'a>,
     answers: &'a [Message<'a>],
     /// What follows the last result found. Results mostly come in order, so a search starts here.

@@ -1,6 +1,7 @@
 //! Rewrites a JSON Schema, as it is written out, into the subset that a vendor takes.
 
-use super::{Writer, field, is_spelled};
+use super::Writer;
+use super::part::{field, is_spelled};
 use crate::json::{Member, Members, unquote};
 use crate::{ErrorCode, Tool};
 

@@ -6,7 +6,8 @@
 use core::cell::Cell;
 
 use super::ids::SeenIds;
-use super::{Context, IdRules, Kind, Part, Parts, Results, Writer};
+use super::part::{Parts, Results};
+use super::{Context, IdRules, Kind, Part, Within, Writer};
 use crate::{Block, Message, Role};
 
 /// The calls of one assistant turn.
@@ -31,7 +32,8 @@ pub struct Turn<'a> {
     pub role: Role,
     /// No turn comes before it.
     pub is_first: bool,
-    context: &'a Context<'a>,
+    /// The request that it is part of.
+    pub context: &'a Context<'a>,
     messages: &'a [Message<'a>],
     /// The messages whose calls this turn answers, and those that may hold the results.
     asked: &'a [Message<'a>],
@@ -43,30 +45,25 @@ pub struct Turn<'a> {
 }
 
 impl<'a> Turn<'a> {
-    /// Its blocks, in order.
     #[inline]
-    pub fn parts(&self) -> Parts<'a> {
+    pub(super) fn parts(&self) -> Parts<'a> {
         Parts::new(self.messages, self.role)
     }
 
-    /// The results of the calls in the turn before.
+    /// The results of the calls in the turn before, if it made any.
     #[inline]
-    pub fn results(&self) -> Results<'a> {
-        Results::new(self.asked, self.answers)
+    pub(super) fn results(&self) -> Option<Results<'a>> {
+        (!self.asked.is_empty()).then(|| Results::new(self.asked, self.answers))
     }
 
-    /// Whether the turn before made any calls.
-    #[inline]
-    pub fn has_results(&self) -> bool {
-        !self.asked.is_empty()
-    }
-
-    /// Whether it or one of its results holds an image or a document.
-    #[inline]
-    pub fn has_media(&self) -> bool {
+    /// Whether there is an image or a document `within` it, or within a result that it holds.
+    #[cfg_attr(not(target_os = "none"), inline)]
+    pub fn has_media(&self, out: &mut Writer<'_>, within: Within<'_, 'a>) -> bool {
+        let kinds = Kind::Image.bit() | Kind::Document.bit() | Kind::ToolResult.bit();
         (self.context.has(Kind::Image) || self.context.has(Kind::Document))
-            && (self.parts().any(|part| part.kind.is_media())
-                || self.results().any(|r| r.has_media()))
+            && self.walk(out, within, kinds, |out, turn, part| {
+                part.kind != Kind::ToolResult || turn.has_media(out, Within::Result(part))
+            })
     }
 
     /// Whether no turn comes after it.

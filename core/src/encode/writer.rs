@@ -19,19 +19,26 @@ pub struct Writer<'w> {
     out: Out<'w>,
     /// An object or an array has just opened, so its first comma is left out.
     opened: bool,
+    /// The string that is being joined has a piece.
+    pub(super) has_joined: bool,
     serial: u32,
     failure: Option<(ErrorCode, &'static str)>,
 }
 
 impl<'w> Writer<'w> {
+    #[inline]
+    fn new(out: Out<'w>) -> Self {
+        Self { out, opened: false, has_joined: false, serial: 0, failure: None }
+    }
+
     pub(crate) fn to_sink(sink: &'w mut dyn FnMut(&[u8])) -> Self {
-        Self { out: Out::Sink(sink), opened: false, serial: 0, failure: None }
+        Self::new(Out::Sink(sink))
     }
 
     #[cfg(feature = "alloc")]
     #[inline]
     pub(crate) fn to_vec() -> Self {
-        Self { out: Out::Vec(Vec::new()), opened: false, serial: 0, failure: None }
+        Self::new(Out::Vec(Vec::new()))
     }
 
     #[cfg(feature = "alloc")]
@@ -67,7 +74,6 @@ impl<'w> Writer<'w> {
         self.fail(ErrorCode::Unsupported, message);
     }
 
-    // On a server, inlining turns a literal's copy into a few stores. Firmware wants it small.
     #[cfg_attr(not(target_os = "none"), inline)]
     #[cfg_attr(target_os = "none", inline(never))]
     pub(super) fn bytes(&mut self, bytes: &[u8]) {
@@ -89,18 +95,26 @@ impl<'w> Writer<'w> {
         self.opened = matches!(json.as_bytes().last(), Some(b'{' | b'['));
     }
 
+    /// Like [`Self::put`] for one byte other than a comma, in half the flash.
+    #[cfg_attr(not(target_os = "none"), inline)]
+    #[cfg_attr(target_os = "none", inline(never))]
+    pub fn put_byte(&mut self, byte: u8) {
+        self.bytes(&[byte]);
+        self.opened = matches!(byte, b'{' | b'[');
+    }
+
     /// Writes `text` as part of a string whose quotes the caller writes.
     pub fn chars(&mut self, text: &str) {
         match &mut self.out {
             #[cfg(feature = "alloc")]
-            Out::Vec(body) => escape(text.as_bytes(), |bytes| body.extend_from_slice(bytes)),
+            Out::Vec(body) => escape_to_vec(text.as_bytes(), body),
             Out::Sink(sink) => escape(text.as_bytes(), sink),
         }
     }
 
     /// Writes whatever `write` does as part of a string.
     pub fn escaped(&mut self, write: impl FnOnce(&mut Writer<'_>)) {
-        let mut sink = |bytes: &[u8]| escape(bytes, |bytes| self.bytes(bytes));
+        let mut sink = |bytes: &[u8]| escape(bytes, &mut |bytes| self.bytes(bytes));
         let mut inner = Writer::to_sink(&mut sink);
         write(&mut inner);
         let failure = inner.failure;
@@ -109,12 +123,13 @@ impl<'w> Writer<'w> {
 
     /// Writes `text` as a string.
     pub fn string(&mut self, text: &str) {
-        self.put("\"");
+        self.put_byte(b'"');
         self.chars(text);
-        self.put("\"");
+        self.put_byte(b'"');
     }
 
     /// Writes a whole number.
+    #[inline(never)]
     pub fn integer(&mut self, number: u32) {
         if number >= 10 {
             self.integer(number / 10);
@@ -141,6 +156,7 @@ impl<'w> Writer<'w> {
         self.put("\":");
     }
 
+    #[inline(never)]
     pub(super) fn member(&mut self, member: Member<'_>) {
         self.key(member.key);
         self.put(member.value);
@@ -188,28 +204,58 @@ impl<'w> Writer<'w> {
     }
 }
 
-#[inline]
-fn escape(text: &[u8], mut write: impl FnMut(&[u8])) {
-    let mut at = 0;
+fn escape(mut text: &[u8], write: &mut dyn FnMut(&[u8])) {
+    while let Some((run, rest)) = text.split_at_checked(runs::plain_end(text, 0)) {
+        write(run);
+        let [special, rest @ ..] = rest else { return };
+        let (escape, len) = escape_of(*special);
+        write(escape.get(..len).unwrap_or_default());
+        text = rest;
+    }
+}
+
+/// Like [`escape`]. Copies of a fixed size need no call, so a short run is copied with more than
+/// itself and cut back: source code has an escape every dozen bytes.
+#[cfg(feature = "alloc")]
+fn escape_to_vec(text: &[u8], out: &mut Vec<u8>) {
+    static ESCAPES: [([u8; 6], usize); 128] = {
+        let (mut all, mut byte) = ([([0; 6], 0); 128], 0);
+        while byte < all.len() {
+            all[byte] = escape_of(byte as u8);
+            byte += 1;
+        }
+        all
+    };
+    // As a local, its length can stay in a register.
+    let (mut body, mut at) = (core::mem::take(out), 0);
     loop {
         let end = runs::plain_end(text, at);
-        write(text.get(at..end).unwrap_or_default());
-        let letter = match text.get(end) {
-            None => return,
-            Some(b'\n') => b'n',
-            Some(b'\r') => b'r',
-            Some(b'\t') => b't',
-            Some(&byte @ (b'"' | b'\\')) => byte,
-            Some(&control) => {
-                let low = b"0123456789abcdef"[usize::from(control & 0xF)];
-                write(&[b'\\', b'u', b'0', b'0', b'0' + (control >> 4), low]);
-                at = end + 1;
-                continue;
-            }
-        };
-        write(&[b'\\', letter]);
+        let len = body.len() + (end - at);
+        match text.get(at..).and_then(<[u8]>::first_chunk::<32>) {
+            Some(wide) if end - at <= wide.len() => body.extend_from_slice(wide),
+            _ => body.extend_from_slice(text.get(at..end).unwrap_or_default()),
+        }
+        body.truncate(len);
+        let Some(special) = text.get(end) else { break };
+        let (escape, escape_len) = &ESCAPES[usize::from(special & 0x7F)];
+        body.extend_from_slice(escape);
+        body.truncate(len + escape_len);
         at = end + 1;
     }
+    *out = body;
+}
+
+/// The escape of a quote, a backslash or a control character, and its length.
+const fn escape_of(byte: u8) -> ([u8; 6], usize) {
+    let letter = match byte {
+        b'\n' => b'n',
+        b'\r' => b'r',
+        b'\t' => b't',
+        ..b' ' => b'u',
+        _ => byte,
+    };
+    let low = b"0123456789abcdef"[(byte & 0xF) as usize];
+    ([b'\\', letter, b'0', b'0', b'0' + (byte >> 4), low], if letter == b'u' { 6 } else { 2 })
 }
 
 impl fmt::Debug for Writer<'_> {

@@ -16,7 +16,7 @@ impl Scope<'_> {
     pub(super) fn read(self, hole: &Hole) -> TokenStream {
         let code = rust(self.entry(hole).code);
         match &hole.field {
-            Some(field) if hole.name == "replay" => quote!(rt::field(#code, #field)),
+            Some(field) if hole.name == "replay" => quote!(context.replay_field(part, #field)),
             _ => code,
         }
     }

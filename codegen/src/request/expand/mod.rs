@@ -96,18 +96,20 @@ impl Scope<'_> {
         let Form::Object(object) = &body.form else { return Code::default() };
         let places_tools = body.mentions("tools") || body.mentions("extra_tools");
         let fields = object.members.iter().map(|(key, value)| {
-            let opening = opening(&key.value());
-            let is_ours = Test::When(quote!(context.field(out, #opening)));
-            self.write(value, Mode::Json).when(self.is_set(value).and(is_ours))
+            let mut code = Code::put(opening(&key.value())).then(self.write(value, Mode::Json));
+            let opening = code.take_opening();
+            code.when(self.is_set(value).and(Test::When(quote!(context.field(out, #opening)))))
         });
         let extra = Code::run(quote!(context.extra_fields(out, #places_tools);));
         extra.then(fields.collect()).between("{", "}")
     }
 
-    /// The name of a template's function, and what it takes after `out` and `context`.
+    /// The name of a template's function, and what it takes after `out`.
     fn signature(template: &str) -> (syn::Ident, TokenStream, TokenStream) {
         let (arguments, parameters) = match template {
-            "tool" => (quote!(tool), quote!(tool: &tw::Tool<'a>)),
+            "tool" => {
+                (quote!(context, tool), quote!(context: &rt::Context<'a>, tool: &tw::Tool<'a>))
+            }
             "user" | "assistant" => (quote!(turn), quote!(turn: &rt::Turn<'a>)),
             _ => (quote!(turn, part), quote!(turn: &rt::Turn<'a>, part: &rt::Part<'a>)),
         };
@@ -117,11 +119,15 @@ impl Scope<'_> {
     fn function(self) -> TokenStream {
         let (name, _, parameters) = Self::signature(self.template);
         let items = self.items(&self.request.templates[self.template]);
-        quote! {
-            fn #name<'a>(out: &mut rt::Writer<'_>, context: &rt::Context<'a>, #parameters) {
-                let request = context.request;
-                #items
-            }
+        let locals = self.locals();
+        quote!(fn #name<'a>(out: &mut rt::Writer<'_>, #parameters) { #locals #items })
+    }
+
+    /// Names what the vocabulary's code expects, inside a function that does not capture it.
+    fn locals(self) -> TokenStream {
+        match self.template {
+            "tool" => quote!(let request = context.request;),
+            _ => quote!(let (context, request) = (turn.context, turn.context.request);),
         }
     }
 
@@ -131,7 +137,7 @@ impl Scope<'_> {
             self.called.borrow_mut().push(template);
         }
         let (name, arguments, _) = Self::signature(template);
-        Code::run(quote!(#name(out, context, #arguments);))
+        Code::run(quote!(#name(out, #arguments);))
     }
 
     fn is_set(self, value: &Value) -> Test {
