@@ -107,7 +107,10 @@ impl<'w> Writer<'w> {
     pub fn chars(&mut self, text: &str) {
         match &mut self.out {
             #[cfg(feature = "alloc")]
-            Out::Vec(body) => escape_to_vec(text.as_bytes(), body),
+            Out::Vec(body) => match runs::plain_end(text.as_bytes(), 0) {
+                end if end == text.len() => body.extend_from_slice(text.as_bytes()),
+                end => escape_to_vec(text.as_bytes(), end, body),
+            },
             Out::Sink(sink) => escape(text.as_bytes(), sink),
         }
     }
@@ -217,7 +220,8 @@ fn escape(mut text: &[u8], write: &mut dyn FnMut(&[u8])) {
 /// Like [`escape`]. Copies of a fixed size need no call, so a short run is copied with more than
 /// itself and cut back: source code has an escape every dozen bytes.
 #[cfg(feature = "alloc")]
-fn escape_to_vec(text: &[u8], out: &mut Vec<u8>) {
+#[inline(never)]
+fn escape_to_vec(text: &[u8], first_end: usize, out: &mut Vec<u8>) {
     static ESCAPES: [([u8; 6], usize); 128] = {
         let (mut all, mut byte) = ([([0; 6], 0); 128], 0);
         while byte < all.len() {
@@ -228,20 +232,25 @@ fn escape_to_vec(text: &[u8], out: &mut Vec<u8>) {
     };
     // As a local, its length can stay in a register.
     let (mut body, mut at) = (core::mem::take(out), 0);
-    loop {
-        let end = runs::plain_end(text, at);
-        let len = body.len() + (end - at);
-        match text.get(at..).and_then(<[u8]>::first_chunk::<32>) {
-            Some(wide) if end - at <= wide.len() => body.extend_from_slice(wide),
-            _ => body.extend_from_slice(text.get(at..end).unwrap_or_default()),
-        }
-        body.truncate(len);
-        let Some(special) = text.get(end) else { break };
-        let (escape, escape_len) = &ESCAPES[usize::from(special & 0x7F)];
-        body.extend_from_slice(escape);
-        body.truncate(len + escape_len);
-        at = end + 1;
-    }
+    runs::each_plain_end(
+        text,
+        first_end,
+        #[inline(always)]
+        |end| {
+            let len = body.len() + (end - at);
+            match text.get(at..).and_then(<[u8]>::first_chunk::<64>) {
+                Some(wide) if end - at <= wide.len() => body.extend_from_slice(wide),
+                _ => body.extend_from_slice(text.get(at..end).unwrap_or_default()),
+            }
+            body.truncate(len);
+            if let Some(special) = text.get(end) {
+                let (escape, escape_len) = &ESCAPES[usize::from(special & 0x7F)];
+                body.extend_from_slice(escape);
+                body.truncate(len + escape_len);
+            }
+            at = end + 1;
+        },
+    );
     *out = body;
 }
 

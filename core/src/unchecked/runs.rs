@@ -88,6 +88,27 @@ pub(crate) fn plain_end(bytes: &[u8], at: usize) -> usize {
     STRING.find(bytes, at)
 }
 
+/// Calls `visit` with each `plain_end` from `at`, in order. Where they are many, this is much faster
+/// than one search after another, since no search waits for the last.
+#[cfg(feature = "alloc")]
+#[inline(always)]
+pub(crate) fn each_plain_end(bytes: &[u8], mut at: usize, mut visit: impl FnMut(usize)) {
+    #[cfg(all(target_arch = "x86_64", target_feature = "sse2"))]
+    while let Some(wide) = bytes.get(at..).and_then(<[u8]>::first_chunk) {
+        let mut found = sse2::wide_mask(STRING, wide);
+        while found != 0 {
+            visit(at + found.trailing_zeros() as usize);
+            found &= found - 1;
+        }
+        at += wide.len();
+    }
+    while at <= bytes.len() {
+        at = plain_end(bytes, at);
+        visit(at);
+        at += 1;
+    }
+}
+
 /// The leading ASCII text, up to a line end or a lower control character.
 #[inline(always)]
 pub(crate) fn ascii_line(bytes: &[u8]) -> &str {
@@ -169,13 +190,18 @@ mod sse2 {
     }
 
     #[inline(always)]
+    pub(super) fn wide_mask(stops: Stops, wide: &[u8; 64]) -> u64 {
+        let blocks = wide.as_chunks().0.iter().rev();
+        blocks.fold(0, |found, block| found << 16 | u64::from(mask(stops, block)))
+    }
+
+    #[inline(always)]
     pub(super) fn find(stops: Stops, bytes: &[u8], last: &[u8; 16], mut at: usize) -> usize {
         // Lines are long and strings mostly short, so only lines take wide steps.
         while !stops.quote_or_backslash
             && let Some(wide) = bytes.get(at..).and_then(<[u8]>::first_chunk::<64>)
         {
-            let blocks = wide.as_chunks().0.iter().rev();
-            let found = blocks.fold(0, |found, block| found << 16 | u64::from(mask(stops, block)));
+            let found = wide_mask(stops, wide);
             if found != 0 {
                 return at + found.trailing_zeros() as usize;
             }
