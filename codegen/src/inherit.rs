@@ -57,18 +57,19 @@ pub(crate) fn ask_base(base: &syn::Path, item: &DeriveInput, krate: &syn::Path) 
 fn expand(bases: Vec<Layer>, item: &DeriveInput, krate: &syn::Path) -> TokenStream {
     let spec = Spec::new(bases, item);
     let errors = spec.errors.iter().map(syn::Error::to_compile_error);
-    let (implementation, carrier) = (spec.expand(krate), carrier(&spec));
+    let place = format!("{:?}", item.ident.span());
+    let (implementation, carrier) = (spec.expand(krate), carrier(&spec, &place));
     quote!(#(#errors)* #implementation #carrier)
 }
 
-/// The macro that hands `spec` to an extension.
-pub(crate) fn carrier(spec: &Spec<'_>) -> TokenStream {
+/// The macro that hands `spec` to an extension. `place` tells it from an equal spec elsewhere.
+pub(crate) fn carrier(spec: &Spec<'_>, place: &str) -> TokenStream {
     let name = &spec.item.ident;
     let layers = spec.layers.iter().map(|layer| anchor(quote!({ #(#layer)* })));
     let layers = TokenStream::from_iter(layers);
     // Exported macros share the crate's root, whatever module their structs are in.
     let mut hasher = DefaultHasher::new();
-    (layers.to_string(), format!("{:?}", name.span())).hash(&mut hasher);
+    (layers.to_string(), place).hash(&mut hasher);
     let unique = format_ident!("__tokenwire_{name}_{:016x}", hasher.finish());
     let (export, visibility) = match spec.item.vis {
         syn::Visibility::Public(_) => (quote!(#[macro_export]), quote!(pub)),

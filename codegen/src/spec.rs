@@ -27,7 +27,7 @@ enum Decoder {
     Shared(syn::Path),
 }
 
-fn is_about_replies(attribute: &Attribute) -> bool {
+pub(crate) fn is_about_replies(attribute: &Attribute) -> bool {
     response::ATTRIBUTES.iter().any(|name| attribute.path().is_ident(name))
 }
 

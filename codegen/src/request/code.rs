@@ -13,8 +13,13 @@ pub(super) fn rust(code: &str) -> TokenStream {
 pub(super) enum Test {
     Always,
     Never,
-    /// Binds at least as tightly as `!`.
+    /// A call, a field or a macro.
     When(TokenStream),
+    Equal(TokenStream, TokenStream),
+    Not(Box<Test>),
+    And(Box<[Test; 2]>),
+    Or(Box<[Test; 2]>),
+    If(Box<[Test; 3]>),
 }
 
 impl Test {
@@ -32,17 +37,17 @@ impl Test {
 
     /// `if self { yes } else { no }`
     pub(super) fn choose(self, yes: Self, no: Self) -> Self {
-        use Test::{Always, Never, When};
+        use Test::{Always, And, If, Never, Not, Or};
         match (self, yes, no) {
             (Always, same, _) | (Never, _, same) | (same, Always, Never) => same,
-            (_, Always, Always) => Always,
-            (_, Never, Never) => Never,
-            (test, Never, Always) => When(quote!(!#test)),
-            (test, yes, Never) => When(quote!((#test && #yes))),
-            (test, Never, no) => When(quote!((!#test && #no))),
-            (test, Always, no) => When(quote!((#test || #no))),
-            (test, yes, Always) => When(quote!((!#test || #yes))),
-            (test, yes, no) => When(quote!((if #test { #yes } else { #no }))),
+            (_, yes, no) if quote!(#yes).to_string() == quote!(#no).to_string() => yes,
+            (Not(test), Never, Always) => *test,
+            (test, Never, Always) => Not(test.into()),
+            (test, yes, Never) => And([test, yes].into()),
+            (test, Never, no) => And([test.not(), no].into()),
+            (test, Always, no) => Or([test, no].into()),
+            (test, yes, Always) => Or([test.not(), yes].into()),
+            (test, yes, no) => If([test, yes, no].into()),
         }
     }
 
@@ -50,22 +55,43 @@ impl Test {
         tests.into_iter().fold(Self::Never, Self::or)
     }
 
-    /// Wraps an expression that is not constant.
-    pub(super) fn map(self, wrap: impl FnOnce(TokenStream) -> TokenStream) -> Self {
+    /// How tightly it binds.
+    fn precedence(&self) -> u8 {
         match self {
-            Self::When(test) => Self::When(wrap(test)),
-            constant => constant,
+            Self::If(_) => 0,
+            Self::Or(_) => 1,
+            Self::And(_) => 2,
+            Self::Equal(..) => 3,
+            Self::Always | Self::Never | Self::When(_) | Self::Not(_) => 4,
         }
     }
 }
 
 impl ToTokens for Test {
     fn to_tokens(&self, tokens: &mut TokenStream) {
-        match self {
-            Self::Always => true.to_tokens(tokens),
-            Self::Never => false.to_tokens(tokens),
-            Self::When(test) => test.to_tokens(tokens),
-        }
+        let operand = |inner: &Self| match inner.precedence() < self.precedence() {
+            true => quote!((#inner)),
+            false => quote!(#inner),
+        };
+        tokens.extend(match self {
+            Self::Always => quote!(true),
+            Self::Never => quote!(false),
+            Self::When(test) => test.clone(),
+            Self::Equal(left, right) => quote!(#left == #right),
+            Self::Not(inner) => quote!(!).into_iter().chain(operand(inner)).collect(),
+            Self::And(both) | Self::Or(both) => {
+                let [left, right] = both.each_ref().map(operand);
+                if matches!(self, Self::And(_)) {
+                    quote!(#left && #right)
+                } else {
+                    quote!(#left || #right)
+                }
+            }
+            Self::If(all) => {
+                let [test, yes, no] = &**all;
+                quote!(if #test { #yes } else { #no })
+            }
+        });
     }
 }
 
@@ -76,6 +102,8 @@ pub(super) struct Code(Vec<Step>);
 enum Step {
     Put(String),
     Run(TokenStream),
+    /// One `if`, with any `else`.
+    Branch(TokenStream),
 }
 
 impl Code {
@@ -86,6 +114,10 @@ impl Code {
 
     pub(super) fn run(statements: TokenStream) -> Self {
         Self(vec![Step::Run(statements)])
+    }
+
+    fn branch(statement: TokenStream) -> Self {
+        Self(vec![Step::Branch(statement)])
     }
 
     pub(super) fn then(mut self, next: Self) -> Self {
@@ -113,8 +145,12 @@ impl Code {
         match test {
             Test::Always => yes,
             Test::Never => no,
-            _ if no.is_empty() => Self::run(quote!(if #test { #yes })),
-            _ => Self::run(quote!(if #test { #yes } else { #no })),
+            _ if no.is_empty() => Self::branch(quote!(if #test { #yes })),
+            // A lone `if` makes an `else if`.
+            _ if matches!(&*no.0, [Step::Branch(_)]) => {
+                Self::branch(quote!(if #test { #yes } else #no))
+            }
+            _ => Self::branch(quote!(if #test { #yes } else { #no })),
         }
     }
 
@@ -147,7 +183,7 @@ impl ToTokens for Code {
                 }
                 _ => quote!(out.put(#json);),
             },
-            Step::Run(statements) => statements.clone(),
+            Step::Run(statements) | Step::Branch(statements) => statements.clone(),
         }));
     }
 }

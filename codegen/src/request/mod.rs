@@ -154,6 +154,17 @@ impl Request {
         Ok(())
     }
 
+    /// Every option and kind of content, with what the route does with it.
+    #[cfg(feature = "source")]
+    pub(crate) fn support(&self) -> Vec<(&'static str, crate::Support)> {
+        let support = |name| match self.left_out.get(name) {
+            None => crate::Support::Mapped,
+            Some(LeftOut::Unsupported) => crate::Support::Unsupported,
+            Some(LeftOut::Omitted) => crate::Support::Omitted,
+        };
+        FEATURES.iter().map(|feature| (feature.name, support(feature.name))).collect()
+    }
+
     /// Adds the `#[wire]` fields, and checks the whole.
     pub(crate) fn finish(&mut self, item: &DeriveInput, errors: &mut Vec<Error>) {
         let body = self.templates.get_mut("body");

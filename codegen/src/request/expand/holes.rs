@@ -25,7 +25,9 @@ impl Scope<'_> {
         let (entry, value) = (self.entry(hole), self.read(hole));
         Test::When(match (entry.ty, entry.name) {
             (Type::Word | Type::Chars, _) | (_, "turns" | "parameters") => return Test::Always,
-            (Type::Text | Type::Json | Type::List, _) => quote!(!#value.is_empty()),
+            (Type::Text | Type::Json | Type::List, _) => {
+                return Test::When(quote!(#value.is_empty())).not();
+            }
             (Type::Integer | Type::Decimal | Type::Choice(_), _) => quote!(#value.is_some()),
             (Type::Flag, _) => value,
             (Type::Special, "text") => {
@@ -34,8 +36,8 @@ impl Scope<'_> {
             (Type::Special, "tools") => {
                 let scope = Self { template: "tool", ..self };
                 let ours = match scope.is_set(&self.request.templates["tool"]) {
-                    Test::Always => Test::When(quote!(!request.tools.is_empty())),
-                    is_set => is_set.map(|is_set| quote!(request.tools.iter().any(|tool| #is_set))),
+                    Test::Always => Test::When(quote!(request.tools.is_empty())).not(),
+                    is_set => Test::When(quote!(request.tools.iter().any(|tool| #is_set))),
                 };
                 let theirs = Test::When(quote!(context.has_extra_tools()));
                 return if self.places_extra_tools() { ours } else { ours.or(theirs) };
@@ -109,22 +111,21 @@ impl Scope<'_> {
         let value = self.read(subject);
         Test::any(patterns.iter().map(|pattern| {
             let word = pattern.word();
-            Test::When(match (self.entry(subject).ty, pattern) {
+            match (self.entry(subject).ty, pattern) {
                 (Type::Choice(variants), Pattern::Variant(_)) => {
                     let named = variants.iter().filter(|(name, _)| *name == word);
                     let pattern = named.map(|(_, pattern)| rust(pattern));
-                    quote!(::core::matches!(#value, #(Some(#pattern))*))
+                    Test::When(quote!(::core::matches!(#value, #(Some(#pattern))*)))
                 }
                 (Type::Choice(_), Pattern::Text(_)) => {
-                    let effort = rust(EFFORT_WORD);
-                    quote!((#effort == #word))
+                    Test::Equal(rust(EFFORT_WORD), quote!(#word))
                 }
-                (Type::Json, _) => quote!(rt::is_spelled(#value, #word)),
+                (Type::Json, _) => Test::When(quote!(rt::is_spelled(#value, #word))),
                 _ => match word.strip_suffix('*') {
-                    Some(prefix) => quote!(#value.starts_with(#prefix)),
-                    None => quote!((#value == #word)),
+                    Some(prefix) => Test::When(quote!(#value.starts_with(#prefix))),
+                    None => Test::Equal(value.clone(), quote!(#word)),
                 },
-            })
+            }
         }))
     }
 

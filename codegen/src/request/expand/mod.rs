@@ -3,14 +3,16 @@
 //! Every template gives two things: a [`Test`] of whether it is set, and the [`Code`] that writes
 //! it if so. Asking first is what lets a key be left out with no buffer to take it back from.
 
+mod functions;
 mod holes;
 mod walks;
 
 use std::cell::RefCell;
 
 use proc_macro2::{Span, TokenStream};
-use quote::{format_ident, quote, quote_spanned};
+use quote::{quote, quote_spanned};
 
+use self::functions::Function;
 use super::code::{Code, Test, rust};
 use super::template::{Arm, Condition, Form, Hole, Object, Value, Walk};
 use super::vocabulary::FEATURES;
@@ -34,21 +36,16 @@ struct Scope<'r> {
     template: &'static str,
     /// What blocks have asked about their turns. Each question has a slot in the turn's memo.
     questions: &'r RefCell<Vec<String>>,
-    /// The templates whose functions are called.
-    called: &'r RefCell<Vec<&'static str>>,
+    functions: &'r RefCell<Vec<Function>>,
 }
 
 impl Request {
     /// The body of `Adapter::write_body`.
     pub(crate) fn expand(&self, route: &str, krate: &syn::Path) -> TokenStream {
-        let (questions, called) = (&RefCell::default(), &RefCell::default());
-        let scope = Scope { request: self, route, template: "body", questions, called };
+        let (questions, functions) = (&RefCell::default(), &RefCell::default());
+        let scope = Scope { request: self, route, template: "body", questions, functions };
         let (refusals, body) = (scope.refusals(), scope.body());
-        let mut functions = Vec::new();
-        // Writing one function may call for more.
-        while let Some(template) = { called.borrow().get(functions.len()).copied() } {
-            functions.push(Scope { template, ..scope }.function());
-        }
+        let functions = functions.take();
         let IdRules { min, max, symbols, unique } = &self.ids;
         let max = max.map_or(quote!(usize::MAX), |max| quote!(#max));
         let symbols = symbols.as_ref().map_or(quote!(None), |symbols| quote!(Some(#symbols)));
@@ -102,42 +99,6 @@ impl Scope<'_> {
         });
         let extra = Code::run(quote!(context.extra_fields(out, #places_tools);));
         extra.then(fields.collect()).between("{", "}")
-    }
-
-    /// The name of a template's function, and what it takes after `out`.
-    fn signature(template: &str) -> (syn::Ident, TokenStream, TokenStream) {
-        let (arguments, parameters) = match template {
-            "tool" => {
-                (quote!(context, tool), quote!(context: &rt::Context<'a>, tool: &tw::Tool<'a>))
-            }
-            "user" | "assistant" => (quote!(turn), quote!(turn: &rt::Turn<'a>)),
-            _ => (quote!(turn, part), quote!(turn: &rt::Turn<'a>, part: &rt::Part<'a>)),
-        };
-        (format_ident!("write_{template}"), arguments, parameters)
-    }
-
-    fn function(self) -> TokenStream {
-        let (name, _, parameters) = Self::signature(self.template);
-        let items = self.items(&self.request.templates[self.template]);
-        let locals = self.locals();
-        quote!(fn #name<'a>(out: &mut rt::Writer<'_>, #parameters) { #locals #items })
-    }
-
-    /// Names what the vocabulary's code expects, inside a function that does not capture it.
-    fn locals(self) -> TokenStream {
-        match self.template {
-            "tool" => quote!(let request = context.request;),
-            _ => quote!(let (context, request) = (turn.context, turn.context.request);),
-        }
-    }
-
-    /// Writes the items of a named template, if it has any.
-    fn call(self, template: &'static str) -> Code {
-        if !self.called.borrow().contains(&template) {
-            self.called.borrow_mut().push(template);
-        }
-        let (name, arguments, _) = Self::signature(template);
-        Code::run(quote!(#name(out, #arguments);))
     }
 
     fn is_set(self, value: &Value) -> Test {
@@ -269,10 +230,12 @@ impl Scope<'_> {
     }
 
     fn write_object(self, object: &Object) -> Code {
+        // The object is set, so if it has only one hole then that is too.
+        let holes = object.members.iter().filter(|(_, value)| !value.is_constant()).count();
+        let has_choice = holes > 1 || object.spread.is_some();
         let members = object.members.iter().map(|(key, value)| {
-            Code::put(opening(&key.value()))
-                .then(self.write(value, Mode::Json))
-                .when(self.is_set(value))
+            let member = Code::put(opening(&key.value())).then(self.write(value, Mode::Json));
+            if has_choice { member.when(self.is_set(value)) } else { member }
         });
         let spread = object.spread.iter().map(|hole| {
             let (json, keys) = (self.read(hole), object.members.iter().map(|(key, _)| key));

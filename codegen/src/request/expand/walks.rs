@@ -3,6 +3,7 @@
 use proc_macro2::TokenStream;
 use quote::{format_ident, quote};
 
+use super::functions::with_locals;
 use super::{Mode, Scope};
 use crate::request::code::{Code, Test};
 use crate::request::template::{Form, Hole, Pick, Value, Walk};
@@ -45,7 +46,7 @@ impl<'r> Scope<'r> {
             };
             let variant = kind_variant(kind);
             let is_kind = match kinds.iter().enumerate().any(is_left) {
-                true => Test::When(quote!((part.kind == #variant))),
+                true => Test::Equal(quote!(part.kind), variant),
                 false => Test::Always,
             };
             let filter =
@@ -60,16 +61,31 @@ impl<'r> Scope<'r> {
         kinds.iter().enumerate().map(picked).collect()
     }
 
-    /// The arguments of a walk over `picked` that runs `visit` on each block.
-    fn arguments(self, walk: Walk, picked: &[Picked<'r>], visit: TokenStream) -> TokenStream {
-        let within = match (walk, self.template) {
-            (Walk::Attachments, _) => quote!(Results),
-            (_, "tool_result") => quote!(Result(part)),
-            _ => quote!(Turn),
+    /// Calls a function of its own, named after `verb`, that runs `visit` on each block of `picked`.
+    fn walk(
+        self,
+        verb: &str,
+        walk: Walk,
+        picked: &[Picked<'r>],
+        visit: TokenStream,
+    ) -> TokenStream {
+        let (within, holder) = match (walk, self.template) {
+            (Walk::Attachments, _) => (quote!(Results), "user"),
+            (_, "tool_result") => (quote!(Result(part)), "tool_result"),
+            _ => (quote!(Turn), "user"),
         };
-        let kinds = picked.iter().map(|pick| kind_variant(pick.scope.template));
-        let locals = self.locals();
-        quote!(out, rt::Within::#within, #(#kinds.bit())|*, |out, turn, part| { #locals #visit })
+        let names: Vec<_> = picked.iter().map(|pick| pick.scope.template).collect();
+        let kinds = names.iter().map(|kind| kind_variant(kind));
+        let visit = with_locals(visit);
+        let call =
+            quote!((out, rt::Within::#within, #(#kinds.bit())|*, |out, turn, part| { #visit }));
+        let (result, body) = match verb {
+            "has" => (quote!(-> bool), quote!(turn.walk #call)),
+            "join" => (quote!(), quote!(turn.join #call;)),
+            _ => (quote!(), quote!(turn.walk #call;)),
+        };
+        let name = format!("{verb}_{}", names.join("_"));
+        self.function(&name, holder, result, body)
     }
 
     pub(super) fn has_blocks(self, walk: Walk, picks: &[Pick]) -> Test {
@@ -80,8 +96,7 @@ impl<'r> Scope<'r> {
         if matches!(is_set, Test::Never) {
             return is_set;
         }
-        let arguments = self.arguments(walk, &picked, quote!(#is_set));
-        let any = quote!(turn.walk(#arguments));
+        let any = self.walk("has", walk, &picked, quote!(#is_set));
         if matches!(self.template, "user" | "assistant" | "tool_result") {
             return Test::When(any);
         }
@@ -91,7 +106,8 @@ impl<'r> Scope<'r> {
             questions.push(question.clone());
         }
         // The turn keeps the first slot for itself.
-        let slot = questions.iter().take_while(|other| **other != question).count() as u32 + 1;
+        let slot = questions.iter().take_while(|other| **other != question).count() + 1;
+        let slot = proc_macro2::Literal::usize_unsuffixed(slot);
         Test::When(quote!(turn.memo(#slot, || #any)))
     }
 
@@ -116,8 +132,8 @@ impl<'r> Scope<'r> {
         }
         let choose = |rest, pick: &Picked<'r>| Code::choose(pick.takes.clone(), write(pick), rest);
         let visit = picked.iter().rev().fold(Code::default(), choose);
-        let arguments = self.arguments(walk, &picked, quote!(#visit false));
-        let method = if walk == Walk::Join { quote!(join) } else { quote!(walk) };
-        Code::run(quote!(turn.#method(#arguments);))
+        let verb = if walk == Walk::Join { "join" } else { "each" };
+        let call = self.walk(verb, walk, &picked, quote!(#visit false));
+        Code::run(quote!(#call;))
     }
 }
