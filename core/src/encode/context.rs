@@ -63,7 +63,7 @@ impl<'a> Context<'a> {
             // The provider's own tools go by names that only it knows.
             let offered = request.tools.iter().any(|tool| self.is_chosen(tool));
             require(
-                offered || self.has_extra(),
+                offered || self.has_extra_tools(),
                 "`toolChoice` asks for a tool that is not offered",
             )?;
         }
@@ -110,7 +110,7 @@ impl<'a> Context<'a> {
         self.request
             .tool_choice
             .as_ref()
-            .filter(|_| !self.request.tools.is_empty() || self.has_extra())
+            .filter(|_| !self.request.tools.is_empty() || self.has_extra_tools())
     }
 
     /// The name of the tool that must be called.

@@ -10,10 +10,6 @@ fn adds_tools(member: &Member<'_>) -> bool {
 }
 
 impl Context<'_> {
-    pub(super) fn has_extra(&self) -> bool {
-        self.request.extra.iter().any(|extra| extra.route == self.route)
-    }
-
     /// Whether `test` holds for any of this route's fields in `extras`.
     #[inline(never)]
     fn any_extra(&self, extras: &[Extra<'_>], test: &mut dyn FnMut(Member<'_>) -> bool) -> bool {
@@ -62,7 +58,8 @@ impl Context<'_> {
     }
 
     /// Whether `extra` adds any of the provider's own tools.
-    #[inline]
+    #[cfg_attr(not(target_os = "none"), inline)]
+    #[cfg_attr(target_os = "none", inline(never))]
     pub fn has_extra_tools(&self) -> bool {
         let extras = &self.request.extra;
         !extras.is_empty()

@@ -112,7 +112,9 @@ impl<'r> Rewriter<'r, '_> {
                     self.out.put("}]");
                 }
                 "$ref" => self.out.member(member),
-                _ if is_overridden || (inlines && stays) => {}
+                _ if is_overridden => {}
+                // Gemini takes nothing beside a reference, and these constrain nothing.
+                "description" | "title" | "default" if inlines && stays => {}
                 key if inlines && self.depth == 1 && DEFINITIONS.contains(&key) => {}
                 "additionalProperties" if closes => {}
                 "required" if closes && self.how == Adaptation::Strict => {}
