@@ -62,6 +62,10 @@ impl Error {
         Self::new(ErrorCode::InvalidRequest, message)
     }
 
+    pub(crate) fn failure_mut(&mut self) -> &mut Failure<'static> {
+        &mut self.0.failure
+    }
+
     pub(crate) fn with_origin(mut self, origin: Option<Origin>) -> Self {
         self.0.partial.origin = origin;
         self

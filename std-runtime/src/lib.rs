@@ -1,4 +1,16 @@
 //! One streaming protocol for every LLM provider.
+//!
+//! ```no_run
+//! use tokenwire::{Chunk, Client, Request};
+//!
+//! # async fn hello() -> Result<(), tokenwire::Error> {
+//! let client = Client::from_env()?;
+//! let mut stream = client.stream(Request::new("deepseek/deepseek-v4-flash").user("Hello"));
+//! while let Some(chunk) = stream.next().await {
+//!     if let Chunk::TextDelta { text, .. } = chunk? { print!("{text}") }
+//! }
+//! # Ok(()) }
+//! ```
 
 #[cfg(feature = "agent")]
 mod agent;
@@ -6,6 +18,8 @@ mod agent;
 mod anonymous_id;
 #[cfg(feature = "attachments")]
 mod attach;
+#[cfg(feature = "cache")]
+mod cache;
 mod callback;
 mod client;
 #[cfg(feature = "conversation")]
@@ -14,9 +28,11 @@ mod error;
 #[cfg(feature = "feedback")]
 mod feedback;
 mod home;
+mod http;
 mod layers;
 mod provider;
 mod registry;
+mod settings;
 #[cfg(any(feature = "conversation", feature = "feedback", feature = "testing"))]
 #[cfg_attr(not(feature = "conversation"), allow(dead_code, reason = "each user needs a part"))]
 mod stored;
@@ -24,22 +40,28 @@ mod stream;
 #[cfg(feature = "testing")]
 pub mod testing;
 
+pub use reqwest;
 pub use tokenwire_core::*;
+pub use tokenwire_derive::Adapter;
 pub use tokio_util::sync::CancellationToken;
 
 #[cfg(feature = "agent")]
 pub use self::agent::{Agent, AgentEvent, AgentRun, Extract, Extraction, McpTool, Tools};
 #[cfg(feature = "attachments")]
 pub use self::attach::{Attachment, Attachments};
+#[cfg(feature = "cache")]
+pub use self::cache::{Cache, Store};
 pub use self::callback::Update;
-pub use self::client::Client;
+pub use self::client::{Client, ClientBuilder};
 #[cfg(feature = "conversation")]
 pub use self::conversation::Conversation;
 pub use self::error::Error;
 pub use self::home::home;
+pub use self::http::{Credential, Frame, Frames, Head, HttpProvider, Prepared, Route, Transport};
 pub use self::layers::{Fallback, Retry};
 pub use self::provider::{BoxFuture, Call, Provider};
 pub use self::registry::Registry;
+pub use self::settings::{Settings, Timeouts};
 pub use self::stream::ChunkStream;
 #[cfg(feature = "feedback")]
 pub use self::{anonymous_id::AnonymousId, feedback::Feedback, feedback::Rating};

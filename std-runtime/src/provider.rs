@@ -2,7 +2,7 @@
 
 use std::{fmt, pin::Pin, sync::Arc};
 
-use crate::{ChunkStream, Error, ErrorCode, Request, layers::Tally};
+use crate::{ChunkStream, Error, ErrorCode, Request, RetryPolicy, layers::Tally};
 
 /// A future that a trait object can return.
 pub type BoxFuture<'a, T> = Pin<Box<dyn Future<Output = T> + Send + 'a>>;
@@ -35,6 +35,11 @@ pub trait Provider: Send + Sync + 'static {
         let message = format!("`{}` cannot list its models", self.name());
         Box::pin(async { Err(Error::new(ErrorCode::Unsupported, message)) })
     }
+
+    /// How a [`Client`](crate::Client) should retry it, if not by the client's own policy.
+    fn retry_policy(&self) -> Option<RetryPolicy> {
+        None
+    }
 }
 
 impl<P: Provider + ?Sized> Provider for Arc<P> {
@@ -48,6 +53,10 @@ impl<P: Provider + ?Sized> Provider for Arc<P> {
 
     fn models(&self) -> BoxFuture<'_, Result<Vec<String>, Error>> {
         (**self).models()
+    }
+
+    fn retry_policy(&self) -> Option<RetryPolicy> {
+        (**self).retry_policy()
     }
 }
 

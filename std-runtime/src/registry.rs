@@ -102,20 +102,25 @@ impl Table {
     }
 
     fn unknown(&self, route: &str) -> Error {
-        if route.is_empty() {
-            let message = "the model has no route: name it as ROUTE/MODEL, such as `openai/gpt-5`";
-            return Error::new(ErrorCode::NoAdapter, message);
-        }
-        let route: String = route.chars().take(64).collect();
-        let lower = route.to_lowercase();
-        let likeness = |name: &&String| (strsim::jaro_winkler(&lower, name) * 1000.0) as u32;
-        let mut names: Vec<_> = self.routes.keys().collect();
-        names.sort_by_cached_key(|name| std::cmp::Reverse(likeness(name)));
-        let nearest: Vec<_> = names.iter().take(3).map(|name| name.as_str()).collect();
-        let hint = match nearest.as_slice() {
-            [] => "none is registered".into(),
-            nearest => format!("the nearest are {}", nearest.join(", ")),
-        };
-        Error::new(ErrorCode::NoAdapter, format!("there is no route {route:?}; {hint}"))
+        unknown(route, self.routes.keys().map(String::as_str))
     }
+}
+
+/// The error for a route that is not among `names`.
+pub(crate) fn unknown<'n>(route: &str, names: impl Iterator<Item = &'n str>) -> Error {
+    if route.is_empty() {
+        let message = "the model has no route: name it as ROUTE/MODEL, such as `openai/gpt-5`";
+        return Error::new(ErrorCode::NoAdapter, message);
+    }
+    let route: String = route.chars().take(64).collect();
+    let lower = route.to_lowercase();
+    let likeness = |name: &&str| (strsim::jaro_winkler(&lower, name) * 1000.0) as u32;
+    let mut names: Vec<_> = names.collect();
+    names.sort_by_cached_key(|name| std::cmp::Reverse(likeness(name)));
+    names.truncate(3);
+    let hint = match names.as_slice() {
+        [] => "none is registered".into(),
+        nearest => format!("the nearest are {}", nearest.join(", ")),
+    };
+    Error::new(ErrorCode::NoAdapter, format!("there is no route {route:?}; {hint}"))
 }

@@ -1,6 +1,6 @@
 //! Tries a call again after a failure that may pass.
 
-use std::sync::Arc;
+use std::{sync::Arc, time::Duration};
 
 use super::attempts::{Attempts, Plan};
 use crate::{BoxFuture, Call, ChunkStream, Error, Provider, RetryPolicy};
@@ -21,6 +21,18 @@ impl Retry {
         Self { inner: Arc::new(inner), policy }
     }
 
+    /// Counts a retry and returns the wait before it, or gives `error` back.
+    fn delay(&self, error: Error, retries: &mut u32) -> Result<Duration, Error> {
+        let Some(delay) = self.policy.delay(error.failure(), *retries, fastrand::u8(..)) else {
+            return Err(error);
+        };
+        *retries += 1;
+        // The message stays out of the log: a provider may quote the prompt in it.
+        let (provider, code, retry) = (self.inner.name(), error.code().as_str(), *retries);
+        tracing::warn!(provider, code, retry, delay_ms = delay.as_millis() as u64, "retrying");
+        Ok(delay)
+    }
+
     fn attempt(&self, call: Call) -> ChunkStream {
         if let Some(tally) = &call.tally {
             tally.attempted(self.inner.name());
@@ -39,6 +51,11 @@ impl Provider for Retry {
         Attempts::stream(&call, self.attempt(call.clone()), plan)
     }
 
+    fn retry_policy(&self) -> Option<RetryPolicy> {
+        // Retries around these retries would multiply them.
+        Some(RetryPolicy::new(0))
+    }
+
     fn models(&self) -> BoxFuture<'_, Result<Vec<String>, Error>> {
         Box::pin(async {
             let mut retries = 0;
@@ -49,20 +66,6 @@ impl Provider for Retry {
                 }
             }
         })
-    }
-}
-
-impl Retry {
-    /// Counts a retry and returns the wait before it, or gives `error` back.
-    fn delay(&self, error: Error, retries: &mut u32) -> Result<std::time::Duration, Error> {
-        let Some(delay) = self.policy.delay(error.failure(), *retries, fastrand::u8(..)) else {
-            return Err(error);
-        };
-        *retries += 1;
-        // The message stays out of the log: a provider may quote the prompt in it.
-        let (provider, code, retry) = (self.inner.name(), error.code().as_str(), *retries);
-        tracing::warn!(provider, code, retry, delay_ms = delay.as_millis() as u64, "retrying");
-        Ok(delay)
     }
 }
 

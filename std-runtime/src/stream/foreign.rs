@@ -24,7 +24,7 @@ struct OpenBlock {
     name: Text<'static>,
 }
 
-pub(super) fn unfinished() -> Error {
+pub(crate) fn unfinished() -> Error {
     Error::new(ErrorCode::StreamClosed, "the provider's stream ended before its finish chunk")
 }
 

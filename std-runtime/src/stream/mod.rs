@@ -8,6 +8,7 @@ use std::{collections::VecDeque, fmt, future::poll_fn, mem, pin::Pin};
 
 use futures_util::Stream;
 
+pub(crate) use self::foreign::unfinished;
 use crate::{BoxFuture, CancellationToken, Chunk, Error, Reply};
 
 /// Chunks on their way to the consumer.
@@ -169,7 +170,7 @@ impl Source for ChunkStream {
         batch.append(&mut self.batch);
         Poll::Ready(match self.error.take() {
             Some(error) => Err(error),
-            None if batch.is_empty() => Err(foreign::unfinished()),
+            None if batch.is_empty() => Err(unfinished()),
             None => Ok(()),
         })
     }

@@ -1,5 +1,21 @@
-//! Stand-ins for a model, to test an application offline.
+//! Tests an application with no key and no network.
+//!
+//! ```
+//! use tokenwire::testing::{Response, Server};
+//!
+//! # #[tokio::main(flavor = "current_thread")]
+//! # async fn main() -> Result<(), Box<dyn std::error::Error>> {
+//! let overloaded = Response::status(503).header("retry-after-ms", "1");
+//! let server = Server::start([overloaded, Response::chat().text("Hello").finish()]).await?;
+//! let reply = server.client().complete(tokenwire::Request::new("scripted/any").user("Hi")).await?;
+//! assert_eq!((reply.text().as_str(), server.requests().len()), ("Hello", 2));
+//! # Ok(()) }
+//! ```
 
+mod response;
 mod scripted;
+mod server;
 
+pub use self::response::Response;
 pub use self::scripted::{Scripted, Turn};
+pub use self::server::{Received, Server};

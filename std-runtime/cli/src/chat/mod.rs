@@ -1,0 +1,187 @@
+//! The `chat` command: one reply, or a conversation.
+
+pub(crate) mod view;
+
+use std::io::{self, IsTerminal, Write};
+use std::path::{Path, PathBuf};
+use std::time::Duration;
+
+use clap::Args;
+use tokenwire::{
+    Attachment, Attachments, Block, CancellationToken, ChunkStream, Client, Effort, ErrorCode,
+    Message, Reply, Request, Role,
+};
+use tokio::{signal::ctrl_c, task::spawn_blocking};
+
+use crate::exit::{Exit, describe};
+use crate::output::{JsonLines, note};
+use crate::{connection::Connection, input};
+
+#[derive(Args)]
+pub(crate) struct Chat {
+    /// What to ask; piped input is added after it. With neither, a conversation starts
+    prompt: Option<String>,
+    /// The whole request as JSON; a prompt is added to its messages
+    #[arg(long, value_name = "FILE")]
+    request: Option<PathBuf>,
+    /// The system prompt
+    #[arg(long, value_name = "TEXT")]
+    system: Option<String>,
+    /// An image or a document to send with the prompt; may be repeated
+    #[arg(long, value_name = "FILE")]
+    attach: Vec<PathBuf>,
+    /// The sampling temperature
+    #[arg(long, value_name = "T")]
+    temperature: Option<f32>,
+    /// The most tokens to generate
+    #[arg(long, value_name = "N")]
+    max_tokens: Option<u32>,
+    /// How much to reason: off, minimal, low, medium, high, max, or a vendor's own word
+    #[arg(long, value_name = "LEVEL")]
+    reasoning_effort: Option<String>,
+    /// Print the chunks, one JSON object a line
+    #[arg(long)]
+    json: bool,
+    #[command(flatten)]
+    connection: Connection,
+}
+
+impl Chat {
+    pub(crate) async fn run(self) -> Result<(), Exit> {
+        let (client, request, content) = match self.gather().await {
+            Ok(gathered) => gathered,
+            Err(Exit::Call(error)) => return self.show(ChunkStream::failed(error)).await.map(drop),
+            Err(exit) => return Err(exit),
+        };
+        if self.connection.bypasses_cache(request.temperature) {
+            note("the cache takes only requests with --temperature 0, unless you add --cache-all");
+        }
+        if self.prompt.is_none() && self.request.is_none() && io::stdin().is_terminal() {
+            return self.converse(&client, request, content).await;
+        }
+        let request = match (content.is_empty(), &self.request) {
+            (true, None) => {
+                return Err(Exit::Usage("give a prompt, piped input or --request".into()));
+            }
+            (true, Some(_)) => request,
+            (false, _) => request.message(Message::new(Role::User, content)),
+        };
+        self.show(client.stream(request)).await.map(drop)
+    }
+
+    /// The client, the request so far, and the content of the user's next message.
+    async fn gather(&self) -> Result<(Client, Request<'static>, Vec<Block<'static>>), Exit> {
+        let client = self.connection.client()?;
+        let request = self.request.as_deref().map(input::request).transpose()?;
+        let mut request = request.unwrap_or_default().target(self.connection.model.clone());
+        request.system = self.system.clone().map(Into::into).or(request.system);
+        request.temperature = self.temperature.or(request.temperature);
+        request.max_tokens = self.max_tokens.or(request.max_tokens);
+        let effort = self.reasoning_effort.clone().map(Effort::new);
+        request.reasoning_effort = effort.or(request.reasoning_effort);
+
+        let mut content =
+            Attachments::default().load(self.attach.iter().map(Attachment::file)).await?;
+        let is_piped = self.request.is_none() && !io::stdin().is_terminal();
+        let reads_stdin = is_piped || self.prompt.as_deref() == Some("-");
+        let piped = if reads_stdin { Some(piped_input().await?) } else { None };
+        let parts = self.prompt.clone().filter(|prompt| prompt != "-").into_iter().chain(piped);
+        let parts: Vec<_> = parts.filter(|part| !part.trim().is_empty()).collect();
+        if !parts.is_empty() {
+            content.push(Block::text(parts.join("\n\n")));
+        }
+        Ok((client, request, content))
+    }
+
+    /// Prints a reply. Ctrl-C cancels it, and its blocks are still closed.
+    async fn show(&self, stream: ChunkStream) -> Result<Reply, Exit> {
+        let token = CancellationToken::new();
+        let stream = stream.cancel_on(token.clone());
+        let mut shown = std::pin::pin!(async {
+            if self.json { print_json(stream).await } else { view::show(stream).await }
+        });
+        tokio::select! {
+            biased;
+            Ok(()) = ctrl_c() => token.cancel(),
+            reply = &mut shown => return reply,
+        }
+        shown.await
+    }
+
+    async fn converse(
+        &self,
+        client: &Client,
+        mut history: Request<'static>,
+        mut attached: Vec<Block<'static>>,
+    ) -> Result<(), Exit> {
+        note(format_args!("{}: Ctrl-C stops a reply, Ctrl-D leaves.", self.connection.model));
+        while let Some(line) = read_line().await? {
+            let content = attached.iter().cloned().chain([Block::text(line)]);
+            let asked = history.clone().message(Message::new(Role::User, Vec::from_iter(content)));
+            let said = match self.show(client.stream(asked.clone())).await {
+                Ok(reply) => Message::from(reply),
+                Err(Exit::Call(error)) => {
+                    use ErrorCode::{Auth, InvalidCredential, MissingCredential};
+                    match error.code() {
+                        // No later turn could do better.
+                        Auth | InvalidCredential | MissingCredential => return Err(error.into()),
+                        ErrorCode::Aborted => {}
+                        _ => note(format_args!("error: {}", describe(&error))),
+                    }
+                    // What the user has read stays in the conversation; an unanswered turn does not.
+                    match error.partial().text() {
+                        text if text.trim().is_empty() => continue,
+                        text => Message::assistant(text),
+                    }
+                }
+                Err(exit) => return Err(exit),
+            };
+            history = asked.message(said);
+            attached.clear();
+        }
+        Ok(())
+    }
+}
+
+async fn print_json(mut stream: ChunkStream) -> Result<Reply, Exit> {
+    let mut out = JsonLines::new();
+    while let Some(chunk) = stream.next().await {
+        out.push(&chunk.unwrap_or_else(|error| error.to_chunk()));
+        out.flush()?;
+    }
+    Ok(stream.reply().await?)
+}
+
+async fn piped_input() -> Result<String, Exit> {
+    let mut reading = spawn_blocking(|| input::text(Path::new("-")));
+    let read = match tokio::time::timeout(Duration::from_secs(2), &mut reading).await {
+        Ok(read) => read,
+        Err(_) => {
+            note("waiting for standard input to end; add `< /dev/null` if there is none");
+            reading.await
+        }
+    };
+    read.map_err(io::Error::from)?
+}
+
+/// The user's next line that is not blank, or `None` after Ctrl-D.
+async fn read_line() -> Result<Option<String>, Exit> {
+    loop {
+        write!(io::stderr(), "\n> ")?;
+        let line = tokio::select! {
+            line = spawn_blocking(|| io::stdin().lines().next()) => line.map_err(io::Error::from)?,
+            Ok(()) = ctrl_c() => {
+                note("");
+                return Err(Exit::Interrupted);
+            }
+        };
+        match line.transpose()? {
+            Some(line) if line.trim().is_empty() => {}
+            Some(line) => return Ok(Some(line)),
+            None => {
+                note("");
+                return Ok(None);
+            }
+        }
+    }
+}

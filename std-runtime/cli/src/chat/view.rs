@@ -1,0 +1,121 @@
+//! Shows a reply to a person: the answer on stdout, and the rest, dimmed, on stderr.
+
+use std::io::{self, IsTerminal, Write};
+use std::time::{Duration, Instant};
+
+use indicatif::ProgressBar;
+use tokenwire::{Block, Chunk, ChunkStream, FinishReason, Reply};
+
+use crate::{exit::Exit, output::printable};
+
+pub(crate) async fn show(mut stream: ChunkStream) -> Result<Reply, Exit> {
+    let started = Instant::now();
+    let mut first_token = None;
+    let mut page = Page { open_line: None, is_terminal: io::stdout().is_terminal() };
+    let mut item = with_spinner(stream.next()).await;
+    while let Some(Ok(chunk)) = item {
+        first_token.get_or_insert_with(|| started.elapsed());
+        match chunk {
+            Chunk::TextDelta { text, .. } => page.write(Voice::Answer, &text)?,
+            Chunk::ReasoningDelta { text, .. } => page.write(Voice::Aside, &text)?,
+            Chunk::BlockEnd { block: Block::ToolCall(call), .. } => {
+                let cut = if call.incomplete { " (incomplete)" } else { "" };
+                page.end_line()?;
+                page.write(Voice::Answer, &format!("{}({}){cut}\n", call.name, call.arguments))?;
+            }
+            _ => {}
+        }
+        item = stream.next().await;
+    }
+    page.end_line()?;
+    if let Some(Err(error)) = item {
+        return Err(error.into());
+    }
+    let reply = stream.reply().await?;
+    page.write(Voice::Aside, &summary(&reply, first_token.unwrap_or_default(), started.elapsed()))?;
+    Ok(reply)
+}
+
+/// Spins on stderr, if that is a terminal, until `work` is done.
+async fn with_spinner<T>(mut work: impl Future<Output = T> + Unpin) -> T {
+    let spinner = ProgressBar::new_spinner();
+    loop {
+        match tokio::time::timeout(Duration::from_millis(80), &mut work).await {
+            Ok(done) => {
+                spinner.finish_and_clear();
+                return done;
+            }
+            Err(_) => spinner.tick(),
+        }
+    }
+}
+
+#[derive(Clone, Copy, PartialEq)]
+enum Voice {
+    Answer,
+    Aside,
+}
+
+struct Page {
+    /// Who has written a line and not ended it.
+    open_line: Option<Voice>,
+    is_terminal: bool,
+}
+
+impl Page {
+    fn write(&mut self, voice: Voice, text: &str) -> io::Result<()> {
+        // In a pipe the answer is data, which an aside must not break into lines.
+        let shares_the_screen = self.is_terminal || self.open_line == Some(Voice::Aside);
+        if self.open_line != Some(voice) && shares_the_screen {
+            self.end_line()?;
+        }
+        if self.open_line.is_none_or(|open| open == voice) {
+            self.open_line = (!text.ends_with('\n')).then_some(voice);
+        }
+        match voice {
+            Voice::Answer if self.is_terminal => write!(io::stdout(), "{}", printable(text))?,
+            Voice::Answer => write!(io::stdout(), "{text}")?,
+            Voice::Aside => {
+                let _ =
+                    write!(io::stderr(), "{}", console::style(printable(text)).dim().for_stderr());
+            }
+        }
+        io::stdout().flush()
+    }
+
+    fn end_line(&mut self) -> io::Result<()> {
+        self.open_line.map_or(Ok(()), |voice| self.write(voice, "\n"))
+    }
+}
+
+fn summary(reply: &Reply, first_token: Duration, total: Duration) -> String {
+    let mut parts = Vec::new();
+    let cached = reply.origin.as_ref().is_some_and(|origin| origin.cached);
+    parts.extend(reply.origin.as_ref().map(|origin| format!("{}/{}", origin.route, origin.model)));
+    match &reply.finish {
+        Some(FinishReason::MaxTokens) => parts.push("cut off at the token limit".into()),
+        Some(FinishReason::Other { wire }) => parts.push(format!("ended with {wire}")),
+        _ => {}
+    }
+    if let Some(usage) = reply.usage {
+        let some = |count: Option<u64>, what| {
+            count.filter(|&count| count > 0).map(|count| format!(" ({count} {what})"))
+        };
+        let from_cache = [usage.cache_read_tokens, usage.cache_write_tokens].into_iter().flatten();
+        let input = from_cache.fold(usage.input_tokens, u64::saturating_add);
+        let read = some(usage.cache_read_tokens, "cached").unwrap_or_default();
+        let reasoning = some(usage.reasoning_tokens, "reasoning").unwrap_or_default();
+        parts.push(format!("{input} tokens in{read}, {} out{reasoning}", usage.output_tokens));
+    }
+    if cached {
+        parts.push("from the cache".into());
+    } else {
+        parts.push(format!("first token after {:.2} s", first_token.as_secs_f64()));
+        // A reply that came in one piece has no pace to measure.
+        let streaming = (total - first_token).as_secs_f64();
+        if let Some(usage) = reply.usage.filter(|_| streaming > 0.01) {
+            parts.push(format!("{:.0} tokens/s", usage.output_tokens as f64 / streaming));
+        }
+    }
+    format!("[{}]\n", parts.join(" · "))
+}

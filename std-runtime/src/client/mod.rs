@@ -1,0 +1,106 @@
+//! The entry point.
+
+mod builder;
+mod config;
+
+use std::{fmt, sync::Arc};
+
+pub use self::builder::ClientBuilder;
+use crate::http::Shared;
+use crate::{Call, ChunkStream, Error, HttpProvider, Provider, Registry, Reply, Retry, Route};
+
+/// Finds a provider by route, and calls it with retry and clocks on. Clones share everything.
+///
+/// A call passes through middleware, fallback, retry, the route's provider and the cache, in that
+/// order. Making a client opens no connection and reads no key.
+#[derive(Clone)]
+pub struct Client {
+    stack: Arc<dyn Provider>,
+    registry: Registry,
+    shared: Arc<Shared>,
+}
+
+impl Client {
+    /// A client with the built-in routes, and those of `config.toml` in the [home](crate::home).
+    ///
+    /// # Errors
+    /// `INVALID_REQUEST` if that file exists and is not valid.
+    pub fn from_env() -> Result<Self, Error> {
+        Self::builder().home_config()?.build()
+    }
+
+    /// Starts from the built-in routes and the default settings, and reads no file.
+    pub fn builder() -> ClientBuilder {
+        ClientBuilder::new()
+    }
+
+    /// Streams the reply to a [`Request`](crate::Request) or a [`Call`].
+    pub fn stream(&self, call: impl Into<Call>) -> ChunkStream {
+        crate::layers::traced(&*self.stack, call.into())
+    }
+
+    /// The whole reply. One that breaks halfway is started again, as the retry policy allows.
+    ///
+    /// # Errors
+    /// The last attempt's failure, with what it had received.
+    pub async fn complete(&self, call: impl Into<Call>) -> Result<Reply, Error> {
+        self.stream(call.into().whole()).reply().await
+    }
+
+    /// The names of a route's models, as its vendor lists them now.
+    ///
+    /// # Errors
+    /// `UNSUPPORTED` if the vendor has no such list, or whatever a call can fail with.
+    pub async fn models(&self, route: &str) -> Result<Vec<String>, Error> {
+        Dispatch::find(&self.registry, &self.shared, route)?.models().await
+    }
+
+    /// The routes, to look at or to change.
+    pub fn registry(&self) -> &Registry {
+        &self.registry
+    }
+
+    /// A provider for `route` on this client's connections, settings and cache, to
+    /// [register](Registry::register) or to wrap.
+    pub fn provider(&self, route: Route) -> HttpProvider {
+        HttpProvider::new(route, self.shared.clone())
+    }
+}
+
+impl Provider for Client {
+    fn name(&self) -> &str {
+        "client"
+    }
+
+    fn stream(&self, call: Call) -> ChunkStream {
+        self.stream(call)
+    }
+}
+
+impl fmt::Debug for Client {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Client").field("routes", &self.registry.routes()).finish_non_exhaustive()
+    }
+}
+
+/// Looks a route up once, so that all the retries of a call go to one provider.
+struct Dispatch(Registry, Arc<Shared>);
+
+impl Dispatch {
+    fn find(registry: &Registry, shared: &Shared, route: &str) -> Result<Retry, Error> {
+        let provider = registry.get(route)?;
+        let policy = provider.retry_policy().unwrap_or(shared.settings.retry);
+        Ok(Retry::new(provider, policy))
+    }
+}
+
+impl Provider for Dispatch {
+    fn name(&self) -> &str {
+        "client"
+    }
+
+    fn stream(&self, call: Call) -> ChunkStream {
+        let found = Self::find(&self.0, &self.1, &call.request().route);
+        found.map_or_else(ChunkStream::failed, |provider| provider.stream(call))
+    }
+}

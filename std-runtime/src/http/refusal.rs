@@ -1,0 +1,161 @@
+//! Reads what a provider says when it refuses a request.
+
+use std::time::SystemTime;
+
+use reqwest::header::HeaderMap;
+use serde_json::Value;
+
+use super::Head;
+use crate::{ErrorCode, Failure};
+
+/// The failure that a status other than 2xx stands for. Its message is not yet redacted or cut.
+pub(super) fn failure(head: &Head, body: &[u8]) -> Failure<'static> {
+    let text = String::from_utf8_lossy(body);
+    let json = serde_json::from_str::<Value>(text.trim_start_matches('\u{feff}')).ok();
+    let said = match &json {
+        Some(json) => message(json).unwrap_or_else(|| json.to_string()),
+        None => title(&text).unwrap_or(&text).split_whitespace().collect::<Vec<_>>().join(" "),
+    };
+    let status = reqwest::StatusCode::from_u16(head.status);
+    let reason = status.ok().and_then(|status| status.canonical_reason()).unwrap_or_default();
+    let status_line = format!("HTTP {} {reason}", head.status);
+    let message = match (head.status, status_line.trim_end()) {
+        (300..400, line) => format!("{line}: redirects are not followed; correct the base URL"),
+        (_, line) if said.is_empty() => line.into(),
+        (_, line) if json.is_none() => format!("{line}: {said}"),
+        _ => said.clone(),
+    };
+    let kind = header(&head.headers, "x-amzn-errortype").unwrap_or_default();
+    let code = ErrorCode::classify(Some(head.status), &[&text, &said, kind]);
+    let mut failure = Failure::new(code, message);
+    failure.status = Some(head.status);
+    failure.provider_retry_after_ms = header_delay(&head.headers).or_else(|| worded_delay(&text));
+    failure
+}
+
+/// The sentence meant for people, wherever this vendor keeps it.
+fn message(json: &Value) -> Option<String> {
+    match json {
+        Value::String(text) => match serde_json::from_str(text) {
+            // Gateways quote the upstream's whole body.
+            Ok(inner @ Value::Object(_)) => message(&inner).or_else(|| Some(text.clone())),
+            _ => Some(text.trim().to_owned()).filter(|text| !text.is_empty()),
+        },
+        Value::Array(items) => {
+            let messages: Vec<_> = items.iter().filter_map(message).collect();
+            (!messages.is_empty()).then(|| messages.join("; "))
+        }
+        Value::Object(fields) => {
+            let keys = ["message", "Message", "error", "errors", "detail", "msg", "error_message"];
+            let own = keys.iter().find_map(|&key| message(fields.get(key)?))?;
+            if let Some(upstream) = json.pointer("/metadata/raw").and_then(message) {
+                return Some(format!("{own}: {upstream}"));
+            }
+            // A validation error is of no use without the field that it is about.
+            Some(fields.get("loc").map_or(own.clone(), |field| format!("{own} at {field}")))
+        }
+        _ => None,
+    }
+}
+
+fn title(html: &str) -> Option<&str> {
+    Some(html.split_once("<title>")?.1.split_once("</title>")?.0)
+}
+
+fn header<'h>(headers: &'h HeaderMap, name: &str) -> Option<&'h str> {
+    Some(headers.get(name)?.to_str().ok()?.trim())
+}
+
+pub(super) fn request_id(headers: &HeaderMap) -> Option<&str> {
+    ["x-request-id", "request-id", "x-amzn-requestid", "apim-request-id", "x-kong-request-id"]
+        .iter()
+        .find_map(|name| header(headers, name).filter(|id| (1..=256).contains(&id.len())))
+}
+
+fn positive(milliseconds: f64) -> Option<u64> {
+    (milliseconds > 0.0 && milliseconds.is_finite()).then(|| milliseconds.ceil() as u64)
+}
+
+fn header_delay(headers: &HeaderMap) -> Option<u64> {
+    let number = |name| header(headers, name)?.parse::<f64>().ok();
+    let date = |name| httpdate::parse_http_date(header(headers, name)?).ok();
+    // The server's own date cancels any difference between our clocks.
+    let now = || date("date").unwrap_or_else(SystemTime::now);
+    let until_date = || Some(date("retry-after")?.duration_since(now()).ok()?.as_secs_f64());
+    let seconds = || number("retry-after").or_else(until_date);
+    number("retry-after-ms").and_then(positive).or_else(|| positive(seconds()? * 1000.0))
+}
+
+/// A delay in a body, as in `"retryDelay": "12.5s"` or `try again in 1m30s`.
+pub(super) fn worded_delay(text: &str) -> Option<u64> {
+    let text = text.to_ascii_lowercase();
+    let cues = ["\"retrydelay\"", "try again in ", "retry in ", "retry after "];
+    cues.iter().find_map(|cue| {
+        let mut rest = text.split_once(cue)?.1.trim_start_matches([':', '"', ' ']);
+        let mut total = 0.0;
+        while let Some((milliseconds, after)) = quantity(rest) {
+            (total, rest) = (total + milliseconds, after);
+        }
+        positive(total)
+    })
+}
+
+/// A number with its unit at the start of `text`, in milliseconds, and what follows.
+fn quantity(text: &str) -> Option<(f64, &str)> {
+    let (number, rest) = text.split_at(text.find(|c: char| !c.is_ascii_digit() && c != '.')?);
+    let rest = rest.trim_start();
+    let (unit, rest) = rest.split_at(rest.find(|c: char| !c.is_alphabetic()).unwrap_or(rest.len()));
+    let scale = match unit {
+        "ms" | "millisecond" | "milliseconds" => 1.0,
+        "s" | "sec" | "second" | "seconds" => 1e3,
+        "m" | "min" | "minute" | "minutes" => 6e4,
+        "h" | "hour" | "hours" => 3.6e6,
+        _ => return None,
+    };
+    Some((number.parse::<f64>().ok()? * scale, rest.trim_start()))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn refused(headers: &[(&'static str, &str)], body: &str) -> Failure<'static> {
+        let mut head = Head::new(429);
+        for (name, value) in headers {
+            head.headers.insert(*name, value.parse().unwrap());
+        }
+        failure(&head, body.as_bytes())
+    }
+
+    #[test]
+    fn a_delay_is_read_in_every_form() {
+        let delay = |headers: &[_], body| refused(headers, body).provider_retry_after_ms;
+        assert_eq!(delay(&[("retry-after", "2")], ""), Some(2000));
+        assert_eq!(delay(&[("retry-after", "0.25")], ""), Some(250));
+        assert_eq!(delay(&[("retry-after", "9"), ("retry-after-ms", "30")], ""), Some(30));
+        assert_eq!(delay(&[("retry-after", "1"), ("retry-after-ms", "0")], ""), Some(1000));
+        let now = ("date", "Sun, 06 Nov 1994 08:49:37 GMT");
+        assert_eq!(delay(&[now, ("retry-after", "Sun, 06 Nov 1994 08:49:42 GMT")], ""), Some(5000));
+        assert_eq!(delay(&[], r#"{"details":[{"retryDelay": "12.5s"}]}"#), Some(12_500));
+        assert_eq!(delay(&[], "Please try again in 1m30.5s. Thanks"), Some(90_500));
+        assert_eq!(delay(&[], "Please retry after 6 seconds"), Some(6000));
+        for nonsense in ["-1", "NaN", "inf", "soon", "Sun, 06 Nov 1994 08:49:42 GMT"] {
+            assert_eq!(delay(&[("retry-after", nonsense)], "try again in a while"), None);
+        }
+    }
+
+    #[test]
+    fn the_message_is_the_providers_own_sentence() {
+        for (body, expected) in [
+            (r#"{"error":{"message":"no","type":"x"}}"#, "no"),
+            (r#"[{"error":"no"}]"#, "no"),
+            (r#"{"error":{"message":"a","metadata":{"raw":"{\"msg\":\"b\"}"}}}"#, "a: b"),
+            (r#"{"detail":[{"loc":["tools",0],"msg":"no"}]}"#, r#"no at ["tools",0]"#),
+            (r#"{"code": 7}"#, r#"{"code":7}"#),
+            ("<html><title>Slow\n down</title>", "HTTP 429 Too Many Requests: Slow down"),
+            ("", "HTTP 429 Too Many Requests"),
+        ] {
+            assert_eq!(refused(&[], body).message, expected);
+        }
+    }
+}
