@@ -41,10 +41,9 @@ impl<P: Provider + ?Sized> Extract for P {
         &self,
         call: impl Into<Call>,
     ) -> Extraction<'_, T> {
-        let direct = schema::of_object::<T>();
+        let direct = schema::of_reply::<T>();
         let wrapped = direct.is_none();
-        let schema =
-            direct.or_else(schema::of_object::<Wrapped<T>>).expect("a struct is an object");
+        let schema = direct.or_else(schema::of_reply::<Wrapped<T>>).expect("a struct is an object");
 
         let mut call = call.into();
         let request = call.request_mut();

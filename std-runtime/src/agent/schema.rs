@@ -1,14 +1,35 @@
 //! JSON Schemas of Rust types, in the form that providers take.
 
-use schemars::{JsonSchema, generate::SchemaSettings};
+use schemars::{JsonSchema, Schema, generate::SchemaSettings, transform::RecursiveTransform};
 use serde::{Serialize, Serializer};
 use serde_json::{Value, json};
 
 use crate::Json;
 
-/// The schema of `T`, if `T` is a JSON object. Only a type that contains itself leaves a `$ref`.
-pub(super) fn of_object<T: JsonSchema>() -> Option<Json<'static>> {
-    let settings = SchemaSettings::draft2020_12().with(|settings| {
+/// The schema of a tool's arguments, if `T` is a JSON object.
+pub(super) fn of_arguments<T: JsonSchema>() -> Option<Json<'static>> {
+    of_object::<T>(SchemaSettings::draft2020_12())
+}
+
+/// The schema of a reply, if `T` is a JSON object. It requires every property: a strict provider
+/// would write `null` for an optional one, which a `#[serde(default)]` field does not take.
+pub(super) fn of_reply<T: JsonSchema>() -> Option<Json<'static>> {
+    of_object::<T>(SchemaSettings::draft2020_12().with_transform(RecursiveTransform(require_all)))
+}
+
+fn require_all(schema: &mut Schema) {
+    let Some(Value::Object(properties)) = schema.get("properties") else { return };
+    let mut required =
+        schema.get("required").and_then(Value::as_array).cloned().unwrap_or_default();
+    let optional =
+        properties.keys().map(|name| json!(name)).filter(|name| !required.contains(name));
+    required.extend(Vec::from_iter(optional));
+    schema.insert("required".into(), required.into());
+}
+
+/// Only a type that contains itself leaves a `$ref`.
+fn of_object<T: JsonSchema>(settings: SchemaSettings) -> Option<Json<'static>> {
+    let settings = settings.with(|settings| {
         (settings.meta_schema, settings.inline_subschemas) = (None, true);
     });
     let mut schema = settings.into_generator().into_root_schema_for::<T>().to_value();

@@ -65,7 +65,7 @@ impl Tools {
         E: fmt::Display,
         F: Future<Output = Result<O, E>> + Send + 'static,
     {
-        let parameters = schema::of_object::<A>().ok_or_else(|| {
+        let parameters = schema::of_arguments::<A>().ok_or_else(|| {
             Error::invalid(format!(
                 "the arguments of the tool {name:?} must be a struct with named fields; \
                  for none, use `struct NoArguments {{}}`"

@@ -10,6 +10,8 @@ use crate::ask;
 struct Verdict {
     working: String,
     answer: u32,
+    #[serde(default)]
+    doubts: Vec<String>,
 }
 
 const VERDICT: &str = r#"{"working": "six ``` sevens ```", "answer": 42}"#;
@@ -27,6 +29,7 @@ async fn the_schema_is_sent_in_declaration_order_and_the_reply_is_typed() {
     let request = &model.requests()[0];
     let Some(ResponseFormat::Schema { schema, .. }) = &request.response_format else { panic!() };
     assert!(schema.as_str().contains(r#""properties":{"working":"#), "{schema}");
+    assert!(schema.as_str().contains(r#""required":["working","answer","doubts"]"#), "{schema}");
     let system = request.system.as_ref().unwrap();
     assert!(system.starts_with("Be brief.") && system.ends_with(schema.as_str()));
 }
