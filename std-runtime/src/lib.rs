@@ -66,6 +66,13 @@ pub use self::stream::ChunkStream;
 #[cfg(feature = "feedback")]
 pub use self::{anonymous_id::AnonymousId, feedback::Feedback, feedback::Rating};
 
+#[cfg(doctest)]
+#[doc = include_str!("../../docs/agents.md")]
+struct AgentsPage;
+#[cfg(doctest)]
+#[doc = include_str!("../../docs/boundary.md")]
+struct BoundaryPage;
+
 /// Locks a mutex whose data stays valid even if a holder panicked.
 fn lock<T>(mutex: &std::sync::Mutex<T>) -> std::sync::MutexGuard<'_, T> {
     mutex.lock().unwrap_or_else(std::sync::PoisonError::into_inner)

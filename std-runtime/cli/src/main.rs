@@ -1,6 +1,8 @@
 //! The `tokenwire` command. Data goes to stdout, and everything else to stderr.
 
+mod bench;
 mod chat;
+mod check;
 mod connection;
 mod demo;
 mod exit;
@@ -33,6 +35,10 @@ enum Command {
     Providers(listing::Providers),
     /// Ask a route which models it has
     Models(listing::Models),
+    /// Try text, usage, a second turn, tools and reasoning on a model, and print what works
+    Check(check::Check),
+    /// Measure the decoder on a recorded body, or an endpoint's latency and tokens a second
+    Bench(bench::Bench),
 }
 
 fn main() -> ExitCode {
@@ -44,6 +50,8 @@ fn main() -> ExitCode {
         Command::Events(command) => command.run(),
         Command::Providers(command) => command.run(),
         Command::Models(command) => block_on(command.run()),
+        Command::Check(command) => block_on(command.run()),
+        Command::Bench(command) => block_on(command.run()),
     };
     result.map_or_else(Exit::report, |()| ExitCode::SUCCESS)
 }

@@ -12,10 +12,12 @@
 //! # Ok(()) }
 //! ```
 
+mod recording;
 mod response;
 mod scripted;
 mod server;
 
+pub use self::recording::{Recorder, Recording};
 pub use self::response::Response;
 pub use self::scripted::{Scripted, Turn};
 pub use self::server::{Received, Server};

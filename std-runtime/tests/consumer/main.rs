@@ -6,6 +6,7 @@ mod callback;
 mod conversation;
 mod extract;
 mod feedback;
+mod recording;
 
 use tokenwire::Request;
 
