@@ -57,6 +57,11 @@ impl PartialJson {
     pub fn value(&self) -> &Value {
         &self.tree.root
     }
+
+    /// A number that rises whenever the value changes, to tell when to draw it again.
+    pub fn revision(&self) -> u64 {
+        self.tree.revision
+    }
 }
 
 impl Default for PartialJson {
@@ -68,6 +73,7 @@ impl Default for PartialJson {
 #[derive(Clone, Debug, Default)]
 struct Tree {
     root: Value,
+    revision: u64,
     /// For each open container, the key of its newest member; for an array it stays empty.
     path: Vec<String>,
     /// The scalar that is being read.
@@ -86,6 +92,7 @@ impl Tree {
     }
 
     fn insert(&mut self, value: Value) {
+        self.revision += 1;
         let Some((key, parents)) = self.path.split_last() else { return self.root = value };
         match Self::descend(&mut self.root, parents) {
             Some(Value::Array(items)) => items.push(value),
@@ -96,6 +103,7 @@ impl Tree {
 
     /// Moves the first `len` pending bytes into the open string.
     fn extend_string(&mut self, len: usize) {
+        self.revision += u64::from(len > 0);
         if let Some(Value::String(text)) = Self::descend(&mut self.root, &self.path) {
             append(text, self.pending.drain(..len).as_slice());
         }

@@ -43,5 +43,8 @@ fn the_declared_type_must_match_the_bytes() {
             assert_eq!(check(declared, bytes), expected, "{actual} as {declared}");
         }
     }
+    let block = r#"{"type": "image", "mediaType": "image/gif", "data": "iVBORw0KGgo="}"#;
+    let error = serde_json::from_str::<tokenwire_core::Block>(block).unwrap_err();
+    assert!(error.to_string().contains("the data is image/png"), "{error}");
     assert_eq!(check("text/plain;base64,AAAA#", b"hello"), Err(MediaError::MediaType));
 }

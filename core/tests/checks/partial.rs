@@ -25,8 +25,9 @@ fn the_view_only_grows_towards_the_whole_value_however_the_text_is_cut() {
     for size in 1..characters.len() {
         let mut view = PartialJson::new();
         for delta in characters.chunks(size) {
-            let before = view.value().clone();
+            let (before, revision) = (view.value().clone(), view.revision());
             view.push(&String::from_iter(delta)).unwrap();
+            assert_eq!(view.revision() > revision, *view.value() != before);
             assert!(before.is_null() || is_start_of(&before, view.value()), "{before}");
         }
         assert_eq!(*view.value(), whole, "in deltas of {size}");

@@ -23,7 +23,9 @@ use crate::{connection::Connection, exit::Exit, input};
     .default_value("").hide_default_value(true).conflicts_with("dialect")))]
 pub(crate) struct Bench {
     /// Measure the decoder on FILE, a response body in this dialect
-    #[arg(long)]
+    #[arg(long, conflicts_with_all = [
+        "base_url", "key_env", "config", "max_retries", "idle_timeout", "cache", "think_tags",
+    ])]
     dialect: Option<String>,
     /// The response body
     #[arg(default_value = "-", requires = "dialect", conflicts_with = "model")]

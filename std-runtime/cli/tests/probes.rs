@@ -104,5 +104,7 @@ async fn bench_times_only_a_body_that_decodes() {
         "{out}"
     );
     assert_eq!(run(&["bench"]).await.0, 2);
-    assert_eq!(run(&[&arguments[..], &["-m", "a/b"]].concat()).await.0, 2);
+    for inert in [["-m", "a/b"], ["-n", "3"], ["--max-retries", "1"]] {
+        assert_eq!(run(&[&arguments[..], &inert].concat()).await.0, 2);
+    }
 }

@@ -83,9 +83,13 @@ impl<T: DeserializeOwned> Extraction<'_, T> {
             let start = if self.view.is_some() { Some(0) } else { text.find('{') };
             let Some(start) = start else { continue };
             let view = self.view.get_or_insert_default();
+            let revision = view.revision();
             // The delta that ends the value may go on with a fence, which is no JSON.
             let _ = view.push(&text[start..]);
-            return Some(if self.wrapped { &view.value()["value"] } else { view.value() });
+            if view.revision() > revision {
+                let value = self.view.as_ref()?.value();
+                return Some(if self.wrapped { &value["value"] } else { value });
+            }
         }
         None
     }
