@@ -102,6 +102,8 @@ mod tests {
         for waiting in [4, 3] {
             assert!(jobs[waiting].as_mut().unwrap().now_or_never().is_none());
         }
+        let early = starts.recv_timeout(std::time::Duration::from_millis(30));
+        assert!(early.is_err(), "a job that still runs has given up its slot");
         (gates[0], gates[3], gates[4]) = (None, None, None);
         let (fourth, fifth) = (jobs[3].take().unwrap(), jobs[4].take().unwrap());
         assert!(matches!(tokio::join!(fifth, fourth), (Ok(_), Ok(_))));
