@@ -18,6 +18,7 @@ pub(crate) struct Spec<'i> {
     pub(crate) endpoint: Endpoint,
     pub(crate) request: Request,
     decoder: Decoder,
+    has_faulty_base: bool,
     pub(crate) errors: Vec<Error>,
 }
 
@@ -43,11 +44,11 @@ pub(crate) fn layer(item: &DeriveInput) -> Layer {
 impl<'i> Spec<'i> {
     pub(crate) fn new(mut layers: Vec<Layer>, item: &'i DeriveInput) -> Self {
         let (mut endpoint, mut request) = (Endpoint::default(), Request::default());
-        let mut errors = Vec::new();
+        let (mut errors, mut has_faulty_base) = (Vec::new(), false);
         layers.push(layer(item));
         for layer in &layers {
             // A base's own derive has reported its mistakes.
-            errors.clear();
+            has_faulty_base |= errors.drain(..).count() > 0;
             endpoint.apply(layer, &item.ident, &mut errors);
             request.apply(layer, &mut errors);
         }
@@ -60,7 +61,7 @@ impl<'i> Spec<'i> {
                 Decoder::Own(Box::new(Response::parse(&rules, &item.ident, &mut errors)))
             }
         };
-        Self { item, layers, endpoint, request, decoder, errors }
+        Self { item, layers, endpoint, request, decoder, has_faulty_base, errors }
     }
 
     /// The `Adapter` impl. A faulty spec gets a stub, so that its uses add no errors of their own.
@@ -68,7 +69,7 @@ impl<'i> Spec<'i> {
         let name = &self.item.ident;
         let (generics, arguments, bounds) = self.item.generics.split_for_impl();
         let endpoint = self.endpoint.expand(krate);
-        let (dialect, writer) = if self.errors.is_empty() {
+        let (dialect, writer) = if self.errors.is_empty() && !self.has_faulty_base {
             let dialect = match &self.decoder {
                 Decoder::Own(response) => {
                     let dialect = response.expand(krate);

@@ -36,12 +36,14 @@ struct Checker<'r> {
     reached: BTreeSet<&'static str>,
     /// Each kind of block that is written, with the template that holds such blocks.
     placed: BTreeSet<(&'static str, &'static str)>,
+    /// A name was misspelled, so what seems to be missing may have been meant by it.
+    has_unknown: bool,
 }
 
 /// Reports the mistakes, and returns the kinds of media that have no place in a tool result.
 pub(super) fn check(request: &Request, item: &Ident, errors: &mut Vec<Error>) -> Vec<&'static str> {
     let (reached, placed) = (BTreeSet::from(["body"]), BTreeSet::new());
-    let mut checker = Checker { request, errors: Vec::new(), reached, placed };
+    let mut checker = Checker { request, errors: Vec::new(), reached, placed, has_unknown: false };
     let scope = Scope { template: "body", turn: "", usage: Usage::Json, is_nested: false };
     match request.templates.get("body") {
         Some(body @ Value { form: Form::Object(_), .. }) => checker.value(body, scope),
@@ -51,7 +53,8 @@ pub(super) fn check(request: &Request, item: &Ident, errors: &mut Vec<Error>) ->
     for (_, condition) in &request.refusals {
         checker.condition(condition, scope);
     }
-    if let Some(body) = request.templates.get("body").filter(|_| !request.is_partial) {
+    let is_whole = !request.is_partial && !checker.has_unknown;
+    if let Some(body) = request.templates.get("body").filter(|_| is_whole) {
         checker.completeness(body.span, item.span());
     }
     // A template is followed from each of its uses, and so are its mistakes.
@@ -187,6 +190,7 @@ impl Checker<'_> {
             let known = [&[&*hole.name.to_string()], &known[..]].concat().join("`, `");
             self.fail(span, format!("unknown name `{path}`; there is only `{known}`"));
         } else if homes.is_empty() {
+            self.has_unknown = true;
             self.errors.push(unknown("name", &hole.name, &here));
         } else {
             let (template, homes) = (scope.template, one_of(&homes));
@@ -255,6 +259,7 @@ impl Checker<'_> {
         };
         for (i, pick) in picks.iter().enumerate() {
             let Some(&kind) = kinds.iter().find(|kind| pick.kind == kind) else {
+                self.has_unknown = true;
                 self.errors.push(match template_name(&pick.kind) {
                     Some(kind) => {
                         let message = format!("no `{kind}` can be here, only {}", one_of(kinds));

@@ -44,8 +44,9 @@ use crate::Adapter;
     } if text),
     text = { "type": "input_text", "text": text },
     // Nothing is stored, so an item must carry its own content, and something must follow it.
+    // One with a `format` is a gateway's for another vendor, which may sign after its answer.
     reasoning = { "type": "reasoning", "summary": replay.summary or [], ..replay }
-                if (replay.encrypted_content || replay.content) && followed,
+                if (replay.encrypted_content || replay.content) && (followed || replay.format),
     tool_call = { "type": "function_call", "id": replay.id if blocks(reasoning), "call_id": id,
                   "name": name, "arguments": arguments, ..replay },
     opaque = replay,
@@ -86,7 +87,7 @@ use crate::Adapter;
 // A finished item repeats what was streamed, and some gateways stream none of it.
 #[on(Item { "type": "message", "content": [{ "text" | "refusal": snapshot(text) }],
             "id": replay.id, "phase": replay.phase })]
-#[on(else Item { "type": "reasoning", "id": replay.id,
+#[on(else Item { "type": "reasoning", "id": replay.id, "format": replay.format,
                  "summary": replay.summary @ [{ "text": snapshot(reasoning) }],
                  "content": replay.content @ [{ "text" | "refusal": snapshot(reasoning) }],
                  "encrypted_content": keep(replay.encrypted_content) })]

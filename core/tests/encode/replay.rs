@@ -113,6 +113,13 @@ fn reasoning_with_no_ciphertext_or_nothing_after_it_is_dropped_with_the_item_ids
 }
 
 #[test]
+fn a_gateways_signature_may_come_after_the_answer() {
+    let data = json!({ "encrypted_content": "e", "format": "google-gemini-v1" });
+    let sent = items(&[text("Yes."), from("openai", reasoning(""), data)]);
+    assert_eq!([&sent[1]["encrypted_content"], &sent[1]["format"]], ["e", "google-gemini-v1"]);
+}
+
+#[test]
 fn chat_reasoning_returns_under_the_spelling_that_it_came_in() {
     let turn =
         |data| sent("openai-chat", &[from("openai-chat", reasoning("hm"), data), text("Ok.")]);

@@ -1,0 +1,3 @@
+//! The samples of the spec's pages, with `tokenwire` as the only dependency.
+
+include!(concat!(env!("OUT_DIR"), "/samples.rs"));
