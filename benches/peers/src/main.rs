@@ -1,6 +1,8 @@
 //! Times tokenwire against other crates. `docs/performance.md` has the method and the results.
 
 mod chart;
+#[cfg(feature = "clients")]
+mod clients;
 mod corpus;
 mod decode;
 mod frame;
@@ -58,6 +60,8 @@ fn run(options: Options) -> Result<()> {
     let mut report = Report::new(options.rows, options.budget, options.json);
     frame::rows(&corpus, &mut report)?;
     decode::rows(&corpus, &mut report)?;
+    #[cfg(feature = "clients")]
+    clients::rows(&mut report)?;
 
     let rows = report.finish();
     ensure!(!rows.is_empty(), "no row was run: check --rows");
@@ -72,6 +76,10 @@ fn main() -> ExitCode {
     if args.contains(["-h", "--help"]) {
         println!("{USAGE}");
         return ExitCode::SUCCESS;
+    }
+    #[cfg(feature = "clients")]
+    if args.contains(clients::SERVE) {
+        return clients::serve().map_or(ExitCode::FAILURE, |()| ExitCode::SUCCESS);
     }
     let (status, error) = match Options::parse(args).map(run) {
         Ok(Ok(())) => return ExitCode::SUCCESS,
