@@ -44,11 +44,14 @@ run_on_board() {
         </dev/null 2> >(grep -v 'has no peer' >&2)
 }
 
-# run_firmware URL: joins the firmware's UART to that server, and expects a call and an answer.
+# run_firmware URL ANSWER: joins the firmware's UART to that server, and expects a call, then ANSWER.
 run_firmware() {
     examples build $board_target --package firmware
-    run_on_board firmware -serial "tcp:${1#http://},nodelay=on" | tee "$work/firmware.out"
+    local port
+    port=$(free_port)
+    serve modem "http://127.0.0.1:$port/health" python3 .ci/lib/modem.py "$port" "${1##*:}"
+    run_on_board firmware -serial "tcp:127.0.0.1:$port,nodelay=on" | tee "$work/firmware.out"
     grep -q '^tool: get_weather {.*"Paris".*} -> 21 degrees' "$work/firmware.out" ||
         fail "the firmware ran no tool"
-    grep -q '^answer: .' "$work/firmware.out" || fail "the firmware got no answer"
+    grep -q "^answer: .*$2" "$work/firmware.out" || fail "the firmware got no answer"
 }

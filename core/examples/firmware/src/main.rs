@@ -89,7 +89,7 @@ async fn exchange(
         event => call.gather(event),
     });
     reply.await.map_err(|_| ErrorCode::Transport)?;
-    // The next turn uses this connection, so the rest of the body has to leave it.
+    // The next turn uses this socket, so the rest of the body has to leave it.
     while let Ok(1..) = reader.read(&mut buffer).await {}
 
     let is_whole = outcome? && !call.overflowed && Json::new(&*call.arguments).is_ok();
