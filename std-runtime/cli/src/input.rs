@@ -21,7 +21,7 @@ fn unreadable(path: &Path, error: &io::Error) -> Exit {
 
 pub(crate) fn text(path: &Path) -> Result<String, Exit> {
     let text = io::read_to_string(open(path)?).map_err(|error| unreadable(path, &error))?;
-    Ok(text.strip_prefix('\u{feff}').map_or(text.clone(), Into::into))
+    Ok(text.trim_start_matches('\u{feff}').into())
 }
 
 /// A request in its JSON form.

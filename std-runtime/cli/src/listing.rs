@@ -23,7 +23,7 @@ impl Providers {
                 Some(name) => format!("{name} (set)"),
                 None => variables.first().unwrap_or(&"-").to_string(),
             };
-            let url = route.url().map(String::from);
+            let url = route.url().map(|url| url.origin().ascii_serialization() + url.path());
             (name, key, url.unwrap_or_else(|_| route.adapter().endpoint().base_url.into()))
         });
         let rows: Vec<_> = rows.collect();

@@ -157,7 +157,8 @@ impl Secrets {
     #[cfg(feature = "cache")]
     pub(crate) fn occur_in(&self, bytes: &[u8]) -> bool {
         let text = String::from_utf8_lossy(bytes);
-        self.telling().any(|(_, start)| text.contains(start))
+        // A placeholder such as `ollama` is in many replies, and guards nothing.
+        self.0.iter().any(|secret| secret.len() >= 8 && text.contains(secret))
     }
 }
 

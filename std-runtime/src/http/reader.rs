@@ -69,9 +69,6 @@ impl Reader {
         let Some(Chunk::Finish { reason, mut origin }) = batch.pop_back() else {
             return Err(crate::stream::unfinished());
         };
-        if let Some(origin) = &mut origin {
-            origin.cached = self.response.cached;
-        }
         let skipped = self.decoder.skipped();
         if skipped > 0 {
             tracing::warn!(skipped, "skipped malformed events");
@@ -88,6 +85,9 @@ impl Reader {
             self.response.finalize(error.failure_mut());
             self.response.abort();
             return Err(error.with_origin(origin));
+        }
+        if let Some(origin) = &mut origin {
+            origin.cached = self.response.cached;
         }
         let finish = Chunk::Finish { reason, origin };
         match self.verdict.take() {

@@ -1,5 +1,6 @@
 //! Tries a call again after a failure that may pass.
 
+use std::hash::{BuildHasher, RandomState};
 use std::{sync::Arc, time::Duration};
 
 use super::attempts::{Attempts, Plan};
@@ -23,7 +24,8 @@ impl Retry {
 
     /// Counts a retry and returns the wait before it, or gives `error` back.
     fn delay(&self, error: Error, retries: &mut u32) -> Result<Duration, Error> {
-        let Some(delay) = self.policy.delay(error.failure(), *retries, fastrand::u8(..)) else {
+        let random = RandomState::new().hash_one(*retries) as u8;
+        let Some(delay) = self.policy.delay(error.failure(), *retries, random) else {
             return Err(error);
         };
         *retries += 1;

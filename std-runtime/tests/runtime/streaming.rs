@@ -1,0 +1,186 @@
+use std::{error::Error as _, time::Duration};
+
+use crate::support::*;
+
+async fn failure_of(response: Response) -> Error {
+    let server = serve([response]).await;
+    soon(failure(server.builder().settings(no_retry).build().unwrap().stream(ask()))).await
+}
+
+#[tokio::test]
+async fn a_reply_arrives_with_its_blocks_usage_and_origin() {
+    let script = Response::chat().reasoning("hm").text("a").text("b").tool_call("c1", "f", "{}");
+    let server = serve([script.usage(3, 4).finish()]).await;
+    let (chunks, _) = drain(server.client().stream(ask())).await;
+    let reply = Reply::from_iter(&chunks);
+    assert_eq!((reply.reasoning(), reply.text()), ("hm".into(), "ab".into()));
+    assert_eq!(reply.finish, Some(FinishReason::ToolCalls));
+    assert_eq!(reply.usage.unwrap().output_tokens, 4);
+    assert_eq!(reply.origin, Some(Origin::new("scripted", "m")));
+    assert_eq!(server.client().complete(ask()).await.unwrap(), reply);
+    assert_eq!(server.requests()[0].path, "/chat/completions");
+}
+
+#[tokio::test]
+async fn a_cut_stream_fails_with_its_text_and_its_cause() {
+    let error = failure_of(Response::chat().text("so far").cut()).await;
+    assert_eq!((error.code(), error.partial().text()), (ErrorCode::StreamClosed, "so far".into()));
+    assert!(error.source().unwrap().is::<reqwest::Error>());
+    assert_eq!(failure_of(Response::chat().text("x")).await.code(), ErrorCode::StreamClosed);
+    assert_eq!(failure_of(Response::nothing().cut()).await.code(), ErrorCode::Transport);
+}
+
+#[tokio::test]
+async fn a_cut_after_the_finish_reason_loses_nothing() {
+    let reason = END.split_inclusive("\n\n").next().unwrap();
+    let server = serve([Response::chat().text("all").send(reason).cut()]).await;
+    assert_eq!(server.client().stream(ask()).reply().await.unwrap().text(), "all");
+}
+
+#[tokio::test]
+async fn a_page_of_html_on_a_200_is_malformed() {
+    let error = failure_of(Response::status(200).send("<html>Log in</html>")).await;
+    assert_eq!(error.code(), ErrorCode::MalformedResponse);
+}
+
+#[tokio::test]
+async fn an_http_error_keeps_its_status_message_and_request_id() {
+    let body = r#"{"error":{"message":"prompt is too long"}}"#;
+    let error = failure_of(Response::status(400).header("x-request-id", "r1").send(body)).await;
+    let Failure { code, message, status, request_id, .. } = error.failure().clone();
+    assert_eq!((code, status), (ErrorCode::ContextWindowExceeded, Some(400)));
+    assert_eq!((message, request_id), ("prompt is too long".into(), Some("r1".into())));
+}
+
+#[tokio::test]
+async fn an_error_body_that_never_ends_is_cut_short() {
+    let error = failure_of(Response::status(500).send("é".repeat(100_000)).stall()).await;
+    assert_eq!((error.code(), error.failure().message.chars().count()), (ErrorCode::Server, 2000));
+    assert_eq!(failure_of(Response::status(401).send("{").stall()).await.code(), ErrorCode::Auth);
+}
+
+#[tokio::test]
+async fn decode_options_reach_the_decoder() {
+    let script = Response::chat().text("<think>a</think>").send("data: {oops\n\n").text("b");
+    let server = serve([script.finish()]).await;
+    let builder = server.builder().settings(|settings| {
+        (settings.decode.skip_malformed, settings.decode.think_tags) = (true, ThinkTags::Split);
+    });
+    let reply = builder.build().unwrap().complete(ask()).await.unwrap();
+    assert_eq!((reply.reasoning(), reply.text()), ("a".into(), "b".into()));
+    assert_eq!(failure(server.client().stream(ask())).await.code(), ErrorCode::MalformedResponse);
+}
+
+#[tokio::test]
+async fn middleware_rewrites_the_request_and_wraps_the_stream_in_order() {
+    let server = serve([says("quiet")]).await;
+    let builder = server.builder().middleware(|mut call, next| {
+        call.request_mut().max_tokens = Some(7);
+        next.stream(call)
+    });
+    let builder = builder.middleware(|call, next| {
+        assert_eq!(call.request().max_tokens, Some(7));
+        let is_kept = |item: &Result<Chunk, Error>| !matches!(item, Ok(Chunk::Finish { .. }));
+        let kept = futures_util::StreamExt::filter(next.stream(call), move |item| {
+            std::future::ready(is_kept(item))
+        });
+        ChunkStream::new(kept)
+    });
+    let error = failure(builder.build().unwrap().stream(ask())).await;
+    assert_eq!((error.code(), error.partial().text()), (ErrorCode::StreamClosed, "quiet".into()));
+    assert_eq!(server.requests()[0].json()["max_completion_tokens"], 7);
+}
+
+#[tokio::test]
+async fn a_users_stream_that_breaks_off_has_its_blocks_closed() {
+    let (id, name, arguments_delta) = ("c".into(), Some("f".into()), "{\"a\"".into());
+    let error = failure(ChunkStream::from_chunks([
+        Chunk::BlockStart { index: 0, block_type: BlockType::ToolCall },
+        Chunk::ToolCallDelta { index: 0, id, name, arguments_delta },
+        Chunk::Usage { usage: Usage::default() },
+    ]))
+    .await;
+    let call = error.partial().tool_calls().next().unwrap();
+    assert_eq!((&*call.name, &*call.arguments, call.incomplete), ("f", "{\"a\"", true));
+}
+
+#[tokio::test]
+async fn requests_say_who_sends_them_and_nothing_else_unasked() {
+    let server = serve([says("x")]).await;
+    server.client().complete(ask()).await.unwrap();
+    let client = server.builder().application("app/2").build().unwrap();
+    client.complete(Call::new(ask()).trace_context("00-a-b-01", Some("k=v"))).await.unwrap();
+    let [plain, named] = &server.requests()[..] else { panic!("expected two requests") };
+    let ours = concat!("tokenwire/", env!("CARGO_PKG_VERSION"));
+    let mut names: Vec<_> = plain.headers.iter().map(|(name, _)| name.as_str()).collect();
+    names.sort_unstable();
+    let expected = "accept accept-encoding content-length content-type host user-agent";
+    assert_eq!((names.join(" ").as_str(), plain.header("user-agent")), (expected, Some(ours)));
+    assert_eq!(plain.header("accept-encoding"), Some("identity"));
+    assert_eq!(named.header("user-agent").unwrap(), format!("app/2 {ours}"));
+    assert_eq!(named.header("traceparent"), Some("00-a-b-01"));
+    let forged = Call::new(ask()).trace_context("x\r\nhost: other", None);
+    assert_eq!(client.complete(forged).await.unwrap_err().code(), ErrorCode::InvalidRequest);
+}
+
+/// Runs a test as a consumer on the runtime's own thread, and as one under `#[tokio::main]`.
+fn on_both_runtimes(test: impl AsyncFn()) {
+    use tokio::runtime::Builder;
+    for mut builder in [Builder::new_current_thread(), Builder::new_multi_thread()] {
+        builder.enable_all().build().unwrap().block_on(soon(test()));
+    }
+}
+
+#[test]
+fn a_lone_token_is_not_held_back_and_a_drop_hangs_up() {
+    on_both_runtimes(async || {
+        let server = serve([Response::chat().text("a").stall()]).await;
+        let mut stream = server.client().stream(ask());
+        until_text(&mut stream).await;
+        drop(stream);
+        server.closed().await;
+    });
+}
+
+#[test]
+fn a_burst_is_delivered_in_order_before_its_failure() {
+    on_both_runtimes(async || {
+        let words: Vec<_> = (0..3000).map(|n| format!("{n} ")).collect();
+        let script = words.iter().fold(Response::chat(), |script, word| script.text(word));
+        let server = serve([script.cut()]).await;
+        let (chunks, error) = drain(server.client().stream(ask())).await;
+        assert_eq!(deltas(&chunks), words.concat());
+        assert_eq!(error.unwrap().code(), ErrorCode::StreamClosed);
+    });
+}
+
+#[test]
+fn a_slow_consumer_slows_the_socket() {
+    on_both_runtimes(async || {
+        let piece = bytes::Bytes::from(DELTA.repeat(20_000));
+        let script = (0..200).fold(Response::chat(), |script, _| script.send(piece.clone()));
+        let server = serve([script]).await;
+        let mut stream = server.client().stream(ask());
+        until_text(&mut stream).await;
+        let mut sent = usize::MAX;
+        while std::mem::replace(&mut sent, server.bytes_sent()) != sent {
+            tokio::time::sleep(Duration::from_millis(200)).await;
+        }
+        assert!(sent < 50 * piece.len(), "{sent} bytes were taken");
+    });
+}
+
+#[test]
+fn a_delta_costs_no_allocation_amortised() {
+    let runtime = || tokio::runtime::Builder::new_multi_thread().enable_all().build().unwrap();
+    let elsewhere = runtime();
+    let script = (0..20_000).fold(Response::chat(), |script, _| script.send(DELTA));
+    let server = elsewhere.block_on(serve([script.finish()]));
+    let here = tokio::runtime::Builder::new_current_thread().enable_all().build().unwrap();
+    let mut length = 0;
+    let counted = allocation_counter::measure(|| {
+        length = here.block_on(server.client().stream(ask()).reply()).unwrap().text().len();
+    });
+    assert_eq!(length, 20_000 * "word ".len());
+    assert!(counted.count_total < 1000, "{counted:?}");
+}
