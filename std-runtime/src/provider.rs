@@ -71,6 +71,7 @@ impl fmt::Debug for dyn Provider {
 pub struct Call {
     request: Arc<Request<'static>>,
     pub(crate) whole: bool,
+    #[cfg(feature = "cache")]
     pub(crate) cached: Option<bool>,
     pub(crate) trace_context: Option<Arc<(String, Option<String>)>>,
     pub(crate) tally: Option<Arc<Tally>>,
@@ -100,6 +101,7 @@ impl Call {
     }
 
     /// Uses the response cache whatever the temperature, or bypasses it.
+    #[cfg(feature = "cache")]
     #[must_use]
     pub fn cached(self, cached: bool) -> Self {
         Self { cached: Some(cached), ..self }
@@ -120,6 +122,13 @@ impl From<Request<'_>> for Call {
 
 impl From<Arc<Request<'static>>> for Call {
     fn from(request: Arc<Request<'static>>) -> Self {
-        Self { request, whole: false, cached: None, trace_context: None, tally: None }
+        Self {
+            request,
+            whole: false,
+            #[cfg(feature = "cache")]
+            cached: None,
+            trace_context: None,
+            tally: None,
+        }
     }
 }

@@ -4,11 +4,14 @@ use std::io::{self, BufWriter, IsTerminal, Stdout, Write};
 use std::{borrow::Cow, fmt::Display};
 
 use serde::Serialize;
-use tracing_subscriber::{filter::Targets, prelude::*};
+use tracing_subscriber::{filter::Targets, fmt::format::debug_fn, prelude::*};
 
-/// `text` without the control characters that start an escape sequence or move the cursor back.
+/// `text` without the control characters that start an escape sequence, move the cursor back or
+/// reverse what follows.
 pub(crate) fn printable(text: &str) -> Cow<'_, str> {
-    let is_unsafe = |c: char| c.is_control() && !matches!(c, '\n' | '\t');
+    let is_unsafe = |c: char| {
+        (c.is_control() && !matches!(c, '\n' | '\t')) || matches!(c, '\u{202d}' | '\u{202e}')
+    };
     if !text.contains(is_unsafe) {
         return text.into();
     }
@@ -21,7 +24,13 @@ pub(crate) fn note(line: impl Display) {
 }
 
 pub(crate) fn show_warnings() {
-    let lines = tracing_subscriber::fmt::layer().without_time().with_target(false);
+    // Each message says in words what its other fields hold.
+    let message = debug_fn(|line, field, value| match field.name() {
+        "message" => write!(line, "warning: {value:?}"),
+        _ => Ok(()),
+    });
+    let lines = tracing_subscriber::fmt::layer().fmt_fields(message);
+    let lines = lines.without_time().with_target(false).with_level(false);
     let ours = Targets::new().with_target("tokenwire", tracing::Level::WARN);
     tracing_subscriber::registry().with(ours).with(lines.with_writer(|| OverSpinner)).init();
 }

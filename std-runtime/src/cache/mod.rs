@@ -137,7 +137,9 @@ impl Cache {
 async fn guarded<T>(operation: &str, work: impl Future<Output = io::Result<T>>) -> Option<T> {
     let result =
         tokio::time::timeout(STORE_WAIT, work).await.unwrap_or_else(|late| Err(late.into()));
-    result.inspect_err(|error| tracing::warn!(%error, "cannot {operation} the response cache")).ok()
+    result
+        .inspect_err(|error| tracing::warn!("cannot {operation} the response cache: {error}"))
+        .ok()
 }
 
 impl fmt::Debug for Cache {

@@ -71,7 +71,7 @@ impl Reader {
         };
         let skipped = self.decoder.skipped();
         if skipped > 0 {
-            tracing::warn!(skipped, "skipped malformed events");
+            tracing::warn!(skipped, "malformed events skipped: {skipped}");
         }
         if let Some(failure) = reason.failure() {
             // A caller who leaves says nothing about a reply that others may share.

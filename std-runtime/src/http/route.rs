@@ -34,6 +34,7 @@ pub struct Route {
     pub(super) secret_headers: Vec<(String, Credential)>,
     extra: Vec<Json<'static>>,
     adjustments: Vec<Arc<Adjustment>>,
+    #[cfg(feature = "cache")]
     pub(super) cached: Option<bool>,
 }
 
@@ -66,6 +67,7 @@ impl Route {
             secret_headers: Vec::new(),
             extra: Vec::new(),
             adjustments: Vec::new(),
+            #[cfg(feature = "cache")]
             cached: None,
         }
     }
@@ -116,6 +118,7 @@ impl Route {
     }
 
     /// Uses the client's response cache whatever the temperature, or never uses it.
+    #[cfg(feature = "cache")]
     pub fn cached(self, cached: bool) -> Self {
         Self { cached: Some(cached), ..self }
     }

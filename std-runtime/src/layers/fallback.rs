@@ -111,7 +111,7 @@ impl Plan for Chain {
         let from = self.current.clone();
         let first = self.first.take().unwrap_or(error);
         let Some(next) = self.advance() else { return Err(first) };
-        tracing::warn!(from, to = self.current, code = code.as_str(), "falling back");
+        tracing::warn!(code = code.as_str(), "{code} from {from}; trying {}", self.current);
         self.first = Some(first);
         Ok(next)
     }

@@ -31,7 +31,7 @@ impl Retry {
         *retries += 1;
         // The message stays out of the log: a provider may quote the prompt in it.
         let (provider, code, retry) = (self.inner.name(), error.code().as_str(), *retries);
-        tracing::warn!(provider, code, retry, delay_ms = delay.as_millis() as u64, "retrying");
+        tracing::warn!(provider, code, "{code} from {provider}; retry {retry} in {delay:.1?}");
         Ok(delay)
     }
 

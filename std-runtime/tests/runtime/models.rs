@@ -22,10 +22,10 @@ fn page(body: serde_json::Value) -> Response {
 async fn pages_are_followed_until_the_flag_says_to_stop() {
     let of = |id, more| page(json!({ "data": [{ "id": id }], "last_id": id, "has_more": more }));
     let (models, asked) =
-        list("anthropic", [of("b&c", true), Response::status(503), of("a", false)]).await;
+        list("anthropic", [Response::status(503), of("b&c", true), of("a", false)]).await;
     assert_eq!(models.unwrap(), ["a", "b&c"]);
     assert!(
-        asked[0].starts_with("GET /v1/models") && asked[3].ends_with("after_id=b%26c"),
+        asked[0].starts_with("GET /v1/models") && asked[2].ends_with("after_id=b%26c"),
         "{asked:?}"
     );
 }

@@ -9,7 +9,10 @@ use crate::support::*;
 async fn tls(protocol: &[u8]) -> (TcpListener, TlsAcceptor, Route, reqwest::ClientBuilder) {
     let made = rcgen::generate_simple_self_signed(["127.0.0.1".into()]).unwrap();
     let key = rustls::pki_types::PrivateKeyDer::Pkcs8(made.signing_key.serialize_der().into());
-    let config = rustls::ServerConfig::builder().with_no_client_auth();
+    let config = rustls::ServerConfig::builder_with_provider(
+        rustls::crypto::aws_lc_rs::default_provider().into(),
+    );
+    let config = config.with_safe_default_protocol_versions().unwrap().with_no_client_auth();
     let mut config = config.with_single_cert(vec![made.cert.der().clone()], key).unwrap();
     config.alpn_protocols = vec![protocol.into()];
     let listener = TcpListener::bind("127.0.0.1:0").await.unwrap();

@@ -99,7 +99,9 @@ async fn a_dead_store_does_not_fail_the_call() {
             let _ = socket.write_all(b"nonsense\r\n").await;
         }
     });
-    for cache in [Cache::disk(not_a_directory.path(), 1 << 20), Cache::redis(&url).unwrap()] {
+    let [plain, tls] =
+        [url.clone(), url.replace("redis", "rediss")].map(|url| Cache::redis(&url).unwrap());
+    for cache in [Cache::disk(not_a_directory.path(), 1 << 20), plain, tls] {
         let client = client(cache);
         assert!(!is_hit(&client, exact()).await && !is_hit(&client, exact()).await);
     }

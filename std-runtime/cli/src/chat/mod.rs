@@ -1,8 +1,9 @@
 //! The `chat` command: one reply, or a conversation.
 
+mod prompt;
 pub(crate) mod view;
 
-use std::io::{self, IsTerminal, Write};
+use std::io::{self, IsTerminal};
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
@@ -20,7 +21,7 @@ use crate::{connection::Connection, input};
 #[derive(Args)]
 pub(crate) struct Chat {
     /// What to ask; piped input is added after it. With neither, a conversation starts
-    prompt: Option<String>,
+    prompt: Vec<String>,
     /// The whole request as JSON; a prompt is added to its messages
     #[arg(long, value_name = "FILE")]
     request: Option<PathBuf>,
@@ -56,7 +57,7 @@ impl Chat {
         if self.connection.bypasses_cache(request.temperature) {
             note("the cache takes only requests with --temperature 0, unless you add --cache-all");
         }
-        if self.prompt.is_none() && self.request.is_none() && io::stdin().is_terminal() {
+        if self.prompt.is_empty() && self.request.is_none() && io::stdin().is_terminal() {
             return self.converse(&client, request, content).await;
         }
         let request = match (content.is_empty(), &self.request) {
@@ -80,12 +81,16 @@ impl Chat {
         let effort = self.reasoning_effort.clone().map(Effort::new);
         request.reasoning_effort = effort.or(request.reasoning_effort);
 
-        let mut content =
-            Attachments::default().load(self.attach.iter().map(Attachment::file)).await?;
+        if let Some(missing) = self.attach.iter().find(|file| !file.exists()) {
+            return Err(Exit::Usage(format!("there is no file {}", missing.display())));
+        }
+        let files = self.attach.iter().map(Attachment::file);
+        let mut content = Attachments::default().load(files).await?;
         let is_piped = self.request.is_none() && !io::stdin().is_terminal();
-        let reads_stdin = is_piped || self.prompt.as_deref() == Some("-");
+        let prompt = self.prompt.join(" ");
+        let reads_stdin = is_piped || prompt == "-";
         let piped = if reads_stdin { Some(piped_input().await?) } else { None };
-        let parts = self.prompt.clone().filter(|prompt| prompt != "-").into_iter().chain(piped);
+        let parts = Some(prompt).filter(|prompt| prompt != "-").into_iter().chain(piped);
         let parts: Vec<_> = parts.filter(|part| !part.trim().is_empty()).collect();
         if !parts.is_empty() {
             content.push(Block::text(parts.join("\n\n")));
@@ -115,7 +120,8 @@ impl Chat {
         mut attached: Vec<Block<'static>>,
     ) -> Result<(), Exit> {
         note(format_args!("{}: Ctrl-C stops a reply, Ctrl-D leaves.", self.connection.model));
-        while let Some(line) = read_line().await? {
+        let prompt = prompt::Prompt::new()?;
+        while let Some(line) = prompt.read().await? {
             let content = attached.iter().cloned().chain([Block::text(line)]);
             let asked = history.clone().message(Message::new(Role::User, Vec::from_iter(content)));
             let said = match self.show(client.stream(asked.clone())).await {
@@ -162,26 +168,4 @@ async fn piped_input() -> Result<String, Exit> {
         }
     };
     read.map_err(io::Error::from)?
-}
-
-/// The user's next line that is not blank, or `None` after Ctrl-D.
-async fn read_line() -> Result<Option<String>, Exit> {
-    loop {
-        write!(io::stderr(), "\n> ")?;
-        let line = tokio::select! {
-            line = spawn_blocking(|| io::stdin().lines().next()) => line.map_err(io::Error::from)?,
-            Ok(()) = ctrl_c() => {
-                note("");
-                return Err(Exit::Interrupted);
-            }
-        };
-        match line.transpose()? {
-            Some(line) if line.trim().is_empty() => {}
-            Some(line) => return Ok(Some(line)),
-            None => {
-                note("");
-                return Ok(None);
-            }
-        }
-    }
 }

@@ -6,12 +6,12 @@ use std::time::{Duration, Instant};
 use indicatif::ProgressBar;
 use tokenwire::{Block, Chunk, ChunkStream, FinishReason, Reply};
 
-use crate::{exit::Exit, output::printable};
+use crate::{exit::Exit, output::note, output::printable};
 
 pub(crate) async fn show(mut stream: ChunkStream) -> Result<Reply, Exit> {
     let started = Instant::now();
     let mut first_token = None;
-    let mut page = Page { open_line: None, is_terminal: io::stdout().is_terminal() };
+    let mut page = Page { mid_line: [false; 2], is_terminal: io::stdout().is_terminal() };
     let mut item = with_spinner(stream.next()).await;
     while let Some(Ok(chunk)) = item {
         first_token.get_or_insert_with(|| started.elapsed());
@@ -20,14 +20,15 @@ pub(crate) async fn show(mut stream: ChunkStream) -> Result<Reply, Exit> {
             Chunk::ReasoningDelta { text, .. } => page.write(Voice::Aside, &text)?,
             Chunk::BlockEnd { block: Block::ToolCall(call), .. } => {
                 let cut = if call.incomplete { " (incomplete)" } else { "" };
-                page.end_line()?;
+                page.end_line(Voice::Answer)?;
                 page.write(Voice::Answer, &format!("{}({}){cut}\n", call.name, call.arguments))?;
             }
             _ => {}
         }
         item = stream.next().await;
     }
-    page.end_line()?;
+    page.end_line(Voice::Answer)?;
+    page.end_line(Voice::Aside)?;
     if let Some(Err(error)) = item {
         return Err(error.into());
     }
@@ -50,28 +51,27 @@ async fn with_spinner<T>(mut work: impl Future<Output = T> + Unpin) -> T {
     }
 }
 
-#[derive(Clone, Copy, PartialEq)]
+#[derive(Clone, Copy)]
 enum Voice {
     Answer,
     Aside,
 }
 
 struct Page {
-    /// Who has written a line and not ended it.
-    open_line: Option<Voice>,
+    /// For each voice, whether its last line has not ended.
+    mid_line: [bool; 2],
     is_terminal: bool,
 }
 
 impl Page {
     fn write(&mut self, voice: Voice, text: &str) -> io::Result<()> {
-        // In a pipe the answer is data, which an aside must not break into lines.
-        let shares_the_screen = self.is_terminal || self.open_line == Some(Voice::Aside);
-        if self.open_line != Some(voice) && shares_the_screen {
-            self.end_line()?;
+        match voice {
+            Voice::Answer => self.end_line(Voice::Aside)?,
+            Voice::Aside if self.is_terminal => self.end_line(Voice::Answer)?,
+            // In a pipe the answer is data, which an aside must not break into lines.
+            Voice::Aside => {}
         }
-        if self.open_line.is_none_or(|open| open == voice) {
-            self.open_line = (!text.ends_with('\n')).then_some(voice);
-        }
+        self.mid_line[voice as usize] = !text.ends_with('\n');
         match voice {
             Voice::Answer if self.is_terminal => write!(io::stdout(), "{}", printable(text))?,
             Voice::Answer => write!(io::stdout(), "{text}")?,
@@ -83,8 +83,13 @@ impl Page {
         io::stdout().flush()
     }
 
-    fn end_line(&mut self) -> io::Result<()> {
-        self.open_line.map_or(Ok(()), |voice| self.write(voice, "\n"))
+    fn end_line(&mut self, voice: Voice) -> io::Result<()> {
+        match (std::mem::take(&mut self.mid_line[voice as usize]), voice) {
+            (false, _) => {}
+            (true, Voice::Answer) => writeln!(io::stdout())?,
+            (true, Voice::Aside) => note(""),
+        }
+        Ok(())
     }
 }
 

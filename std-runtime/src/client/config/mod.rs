@@ -192,6 +192,7 @@ fn route(mut route: Route, section: file::Route) -> Result<Route, Mistake> {
     if !fields.is_empty() {
         route = route.extra(Json::from(serde_json::Value::Object(fields)));
     }
+    #[cfg(feature = "cache")]
     if let Some(cached) = section.cache {
         route = route.cached(cached);
     }
