@@ -47,7 +47,8 @@ start_model_servers() {
     serve llama "$llama/health" "$cache/llama.cpp-$llama_build/bin/llama-server" \
         --model "$work/smol.gguf" --alias smol --host 127.0.0.1 --port "${llama##*:}" \
         --threads 1 --parallel 1 --ctx-size 2048 --cache-ram 0 --offline --no-ui \
-        --chat-template-file fixtures/model/template.jinja --reasoning-budget 6
+        --chat-template-file fixtures/model/template.jinja --reasoning-budget 6 \
+        --temp 0 --n-predict 80
 }
 
 # The server that speaks a dialect: its base URL.
