@@ -5,7 +5,6 @@ use std::num::NonZeroUsize;
 use std::pin::pin;
 use std::task::{Context, Poll, Waker};
 
-use anyhow::Result;
 use futures_util::stream;
 use tokenwire_benches::{Content, Framing, Reads, Wire};
 use tokenwire_core::sse;
@@ -21,13 +20,13 @@ const RIVALS: [(&str, Reader<'_>); 4] = [
     ("eventsource-stream", &eventsource_stream),
 ];
 
-pub fn rows(corpus: &Corpus, report: &mut Report) -> Result<()> {
+pub fn rows(corpus: &Corpus, report: &mut Report) {
     let mut row = |name: &str, target, streams: &[Stream], reads| {
         let prepare = || race::over_streams(streams, reads, &tokenwire, &RIVALS);
-        report.row(&format!("frame/{name}"), target, prepare)
+        report.row(&format!("frame/{name}"), target, prepare);
     };
     let recorded = corpus.select(|stream| stream.wire.framing() == Framing::Sse);
-    row("all", Some(2.5), &recorded, Reads::Events)?;
+    row("all", Some(2.5), &recorded, Reads::Events);
 
     // Short, since one rival's time grows with the square of an event's length in small reads.
     let generated = |content| {
@@ -35,9 +34,9 @@ pub fn rows(corpus: &Corpus, report: &mut Report) -> Result<()> {
         wires.map(|wire| Stream::generated(wire, content, 300)).collect::<Vec<_>>()
     };
     for (name, reads) in Reads::SIZES {
-        row(name, None, &generated(Content::Ascii), reads)?;
+        row(name, None, &generated(Content::Ascii), reads);
     }
-    row("cjk", None, &generated(Content::Cjk), Reads::Events)
+    row("cjk", None, &generated(Content::Cjk), Reads::Events);
 }
 
 fn put(sink: &mut Sink, event: &str, data: &str) {

@@ -58,13 +58,12 @@ fn run(options: Options) -> Result<()> {
         None => Corpus::own()?,
     };
     let mut report = Report::new(options.rows, options.budget, options.json);
-    frame::rows(&corpus, &mut report)?;
-    decode::rows(&corpus, &mut report)?;
+    frame::rows(&corpus, &mut report);
+    decode::rows(&corpus, &mut report);
     #[cfg(feature = "clients")]
-    clients::rows(&mut report)?;
+    clients::rows(&mut report);
 
-    let rows = report.finish();
-    ensure!(!rows.is_empty(), "no row was run: check --rows");
+    let rows = report.finish()?;
     if let Some(path) = &options.chart {
         std::fs::write(path, chart::draw(&rows)).with_context(|| path.display().to_string())?;
     }

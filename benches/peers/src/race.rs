@@ -48,6 +48,7 @@ impl Race<'_> {
 
         let (start, mut round) = (Instant::now(), 0);
         while round < FEWEST_ROUNDS || start.elapsed() < budget {
+            #[expect(clippy::needless_range_loop, reason = "it indexes the inner lists")]
             for input in 0..inputs {
                 // Whoever goes first pulls the input into the cache, so the order rotates.
                 for turn in round..round + laps.len() {

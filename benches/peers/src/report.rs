@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use anyhow::{Context, Result};
+use anyhow::{Result, ensure};
 
 use crate::race::{Outcome, Race};
 
@@ -22,38 +22,46 @@ pub struct Report {
     budget: Duration,
     json: bool,
     rows: Vec<Row>,
+    failed: Vec<String>,
 }
 
 impl Report {
     pub fn new(filters: Vec<String>, budget: Duration, json: bool) -> Self {
-        Self { filters, budget, json, rows: Vec::new() }
+        Self { filters, budget, json, rows: Vec::new(), failed: Vec::new() }
     }
 
     /// Prepares, runs and prints a row, unless it is filtered out or has no input.
+    ///
+    /// One that cannot be prepared fails the run, but the others are still timed.
     pub fn row<'a>(
         &mut self,
         name: &str,
         target: Option<f64>,
         prepare: impl FnOnce() -> Result<Race<'a>>,
-    ) -> Result<()> {
+    ) {
         if !self.filters.is_empty() && !self.filters.iter().any(|filter| name.contains(filter)) {
-            return Ok(());
+            return;
         }
-        let race = prepare().with_context(|| name.to_owned())?;
-        if race.units.is_empty() {
-            return Ok(());
-        }
+        let race = match prepare() {
+            Ok(race) if race.units.is_empty() => return,
+            Ok(race) => race,
+            Err(error) => {
+                eprintln!("{name}: {error:#}");
+                return self.failed.push(name.to_owned());
+            }
+        };
         let row = Row { name: name.to_owned(), target, outcome: race.run(self.budget) };
         if !self.json && self.rows.is_empty() {
             println!("{HEADER}");
         }
         println!("{}", if self.json { row.json() } else { row.markdown() });
         self.rows.push(row);
-        Ok(())
     }
 
-    pub fn finish(self) -> Vec<Row> {
-        self.rows
+    pub fn finish(self) -> Result<Vec<Row>> {
+        ensure!(self.failed.is_empty(), "these rows were not timed: {}", self.failed.join(", "));
+        ensure!(!self.rows.is_empty(), "no row was run: check --rows");
+        Ok(self.rows)
     }
 }
 

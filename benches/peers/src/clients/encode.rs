@@ -15,9 +15,9 @@ use super::{genai_target, rig_model, server};
 use crate::race::{Lap, Race, time};
 use crate::report::Report;
 
-pub fn rows(report: &mut Report) -> Result<()> {
-    report.row("encode/large", Some(2.0), || race(&Conversation::large(), 1))?;
-    report.row("encode/small", Some(2.0), || race(&Conversation::small(), 100))
+pub fn rows(report: &mut Report) {
+    report.row("encode/large", Some(2.0), || race(&Conversation::large(), 1));
+    report.row("encode/small", Some(2.0), || race(&Conversation::small(), 100));
 }
 
 /// Times `batch` runs of `encode`. Copies for those that consume their request are made beforehand.
@@ -43,6 +43,7 @@ fn race(conversation: &Conversation, batch: usize) -> Result<Race<'static>> {
     let async_openai = move |()| serde_json::to_vec(black_box(&request));
 
     let (model, rig_request) = (rig_model(&url), conversation.rig());
+    #[expect(clippy::result_large_err, reason = "the error is rig-core's own")]
     let rig = move |request| model.wire.encode(request, Mode::Streaming);
     let Body::Bytes(rig_body) = rig(rig_request.clone())?.request.into_body() else {
         anyhow::bail!("rig-core wrote no JSON");

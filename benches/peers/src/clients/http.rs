@@ -16,10 +16,10 @@ use super::{async_openai_client, genai_target, rig_model, tokenwire_client};
 use crate::race::{Lap, Race, Sink};
 use crate::report::Report;
 
-pub fn rows(report: &mut Report) -> Result<()> {
-    report.row("http/current-thread", Some(2.0), || race(Builder::new_current_thread()))?;
+pub fn rows(report: &mut Report) {
+    report.row("http/current-thread", Some(2.0), || race(Builder::new_current_thread()));
     // `#[tokio::main]` expands to `block_on` of this runtime.
-    report.row("http/multi-thread", Some(2.0), || race(Builder::new_multi_thread()))
+    report.row("http/multi-thread", Some(2.0), || race(Builder::new_multi_thread()));
 }
 
 struct Track {

@@ -19,9 +19,9 @@ use crate::report::Report;
 const MODEL: &str = "gpt-4o-mini";
 const KEY: &str = "unused";
 
-pub fn rows(report: &mut Report) -> Result<()> {
-    encode::rows(report)?;
-    http::rows(report)
+pub fn rows(report: &mut Report) {
+    encode::rows(report);
+    http::rows(report);
 }
 
 fn tokenwire_client(url: &str) -> Result<tokenwire::Client> {

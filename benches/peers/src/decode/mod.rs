@@ -6,7 +6,6 @@ mod values;
 
 use std::cell::LazyCell;
 
-use anyhow::Result;
 use tokenwire_benches::{Content, Reads, Wire};
 use tokenwire_core::{Decoder, Dialect, Event};
 
@@ -20,17 +19,17 @@ const TEXT: usize = 0;
 const REASONING: usize = 1;
 const ARGUMENTS: usize = 2;
 
-pub fn rows(corpus: &Corpus, report: &mut Report) -> Result<()> {
-    dialect_rows::<events::OpenAiChat>(corpus, report)?;
-    dialect_rows::<events::OpenAiResponses>(corpus, report)?;
-    dialect_rows::<events::Anthropic>(corpus, report)?;
-    dialect_rows::<events::Gemini>(corpus, report)?;
-    dialect_rows::<events::Ollama>(corpus, report)?;
-    dialect_rows::<events::Bedrock>(corpus, report)?;
-    dialect_rows::<events::Cohere>(corpus, report)
+pub fn rows(corpus: &Corpus, report: &mut Report) {
+    dialect_rows::<events::OpenAiChat>(corpus, report);
+    dialect_rows::<events::OpenAiResponses>(corpus, report);
+    dialect_rows::<events::Anthropic>(corpus, report);
+    dialect_rows::<events::Gemini>(corpus, report);
+    dialect_rows::<events::Ollama>(corpus, report);
+    dialect_rows::<events::Bedrock>(corpus, report);
+    dialect_rows::<events::Cohere>(corpus, report);
 }
 
-fn dialect_rows<M: Mapping>(corpus: &Corpus, report: &mut Report) -> Result<()> {
+fn dialect_rows<M: Mapping>(corpus: &Corpus, report: &mut Report) {
     let wire = M::WIRE;
     let dialect = LazyCell::new(|| wire.dialect());
     let ours: Reader<'_> = &|reads, sink| tokenwire(*dialect, M::WHOLE_CALLS, reads, sink);
@@ -41,7 +40,7 @@ fn dialect_rows<M: Mapping>(corpus: &Corpus, report: &mut Report) -> Result<()> 
     ];
     let mut row = |name: &str, target, streams: &[Stream], reads| {
         let prepare = || race::over_streams(streams, reads, ours, &rivals);
-        report.row(&format!("decode/{}/{name}", wire.name()), target, prepare)
+        report.row(&format!("decode/{}/{name}", wire.name()), target, prepare);
     };
 
     let (long_target, all_target) = match wire {
@@ -52,16 +51,15 @@ fn dialect_rows<M: Mapping>(corpus: &Corpus, report: &mut Report) -> Result<()> 
     let all = corpus.select(|stream| stream.wire == wire);
     let long = corpus.select(|stream| stream.wire == wire && stream.events >= 500);
     let short = corpus.select(|stream| stream.wire == wire && stream.events <= 100);
-    row("long", Some(long_target), &long, Reads::Events)?;
-    row("all", Some(all_target), &all, Reads::Events)?;
-    row("short", Some(2.0), &short, Reads::Events)?;
+    row("long", Some(long_target), &long, Reads::Events);
+    row("all", Some(all_target), &all, Reads::Events);
+    row("short", Some(2.0), &short, Reads::Events);
     for (name, reads) in Reads::SIZES {
-        row(name, None, &all, reads)?;
+        row(name, None, &all, reads);
     }
     for content in [Content::Cjk, Content::Escapes, Content::Arguments] {
-        row(content.name(), None, &Stream::of_each_length(wire, content), Reads::Events)?;
+        row(content.name(), None, &Stream::of_each_length(wire, content), Reads::Events);
     }
-    Ok(())
 }
 
 fn tokenwire(dialect: &'static Dialect, whole_calls: bool, reads: &[&[u8]], sink: &mut Sink) {
