@@ -4,14 +4,7 @@
 #[inline]
 pub(crate) fn utf8(bytes: &[u8]) -> Option<&str> {
     #[cfg(feature = "alloc")]
-    {
-        let ascii = crate::unchecked::runs::ascii(bytes);
-        if ascii.len() == bytes.len() {
-            Some(ascii)
-        } else {
-            simdutf8::basic::from_utf8(bytes).ok()
-        }
-    }
+    return crate::unchecked::runs::ascii(bytes).or_else(|| simdutf8::basic::from_utf8(bytes).ok());
     // A small host is better served by the least code.
     #[cfg(not(feature = "alloc"))]
     str::from_utf8(bytes).ok()

@@ -68,11 +68,13 @@ fn contains(mut text: &[u8], part: &[u8]) -> bool {
         b'_' | b'-' => b' ',
         _ => byte.to_ascii_lowercase(),
     };
-    while let (Some(window), [_, rest @ ..]) = (text.get(..part.len()), text) {
-        if window.iter().zip(part).all(|(a, b)| fold(a) == fold(b)) {
+    let first = part.first().copied().unwrap_or_default();
+    while let Some(at) = text.iter().position(|byte| byte | 0x20 == first) {
+        let window = text.get(at..at + part.len());
+        if window.is_some_and(|window| window.iter().zip(part).all(|(a, b)| fold(a) == *b)) {
             return true;
         }
-        text = rest;
+        text = text.get(at + 1..).unwrap_or_default();
     }
     false
 }

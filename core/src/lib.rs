@@ -62,7 +62,8 @@ pub mod __private {
 
     pub mod response {
         pub use crate::decode::dialect::{
-            Action, Count, Framing, Key, NONE, Node, Outcome, ReplayField, Rule,
+            ALWAYS, Action, Count, Extra, Framing, Key, KeyKind, NONE, Node, Outcome, Rule, Rules,
+            Step,
         };
     }
 

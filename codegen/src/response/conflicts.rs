@@ -50,7 +50,9 @@ fn excludes(one: &Rule, other: &Rule) -> bool {
 fn covers(earlier: &Rule, later: &Rule) -> bool {
     earlier.has_condition()
         && (earlier.event.is_none() || earlier.event == later.event)
-        && earlier.required.iter().all(|node| later.required.contains(node))
+        && earlier.required.iter().all(|node| {
+            later.required.contains(node) || later.literals.iter().any(|(other, _)| other == node)
+        })
         && earlier.literals.iter().all(|(node, texts)| {
             let mut narrower = later.literals.iter().filter(|(other, _)| other == node);
             narrower.any(|(_, others)| others.iter().all(|text| texts.contains(text)))

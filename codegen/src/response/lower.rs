@@ -37,8 +37,14 @@ pub(super) struct Rule {
 }
 
 impl Rule {
+    /// Values of which one is present whenever it applies.
+    pub(super) fn signs(&self) -> Vec<NodeId> {
+        let condition = self.required.first().or(self.literals.first().map(|(node, _)| node));
+        condition.map_or_else(|| self.triggers.clone(), |&node| vec![node])
+    }
+
     pub(super) fn has_condition(&self) -> bool {
-        self.event.is_some() || !self.required.is_empty()
+        self.event.is_some() || !self.required.is_empty() || !self.literals.is_empty()
     }
 }
 
@@ -91,10 +97,9 @@ impl Lowered {
                 lowering.error(shape.span(), help);
             }
         }
-        let places = lowering.out.tree.layout();
-        if places.len() > 255 || places.iter().any(|place| place.bit > 62) {
-            let help = "the rules look at too many values: 255 places in all, and 62 outside arrays \
-                        or in one element; use a shape in fewer places";
+        if !super::tables::fit(&lowering.out) {
+            let help = "the rules look at too many values: 255 places in all, and 62 conditions and \
+                        captures outside arrays or in one element; use a shape in fewer places";
             lowering.error(name.span(), help);
         }
         errors.append(&mut lowering.errors);
@@ -139,7 +144,7 @@ impl<'s> Lowering<'s> {
         let close = kind.map_or(quote!(Close(None)), |kind| quote!(Close(Some(#kind))));
         for verb in &on.verbs {
             let (phase, action) = match verb {
-                Verb::Kind(Kind::Opaque) => (Phase::Open, quote!(Opaque)),
+                Verb::Kind(Kind::Opaque) => (Phase::Open, quote!(Extra(&Extra::Opaque))),
                 Verb::Kind(_) => continue,
                 Verb::Start => (Phase::Start, close.clone()),
                 Verb::Close => (Phase::Verb, close.clone()),
@@ -147,9 +152,9 @@ impl<'s> Lowering<'s> {
                 Verb::End => (Phase::Verb, quote!(End)),
                 Verb::With(function) => (Phase::Verb, quote!(With(#function))),
                 Verb::Mark(field, span) => {
-                    let (bit, field) = self.replay_field(field, kind, *span);
+                    let (bit, kind) = (self.replay_bit(field, *span), self.block_kind(kind, *span));
                     rule.steps.push((Phase::Address, None, Action::Plain(quote!(Tag(#bit)))));
-                    (Phase::Replay, quote!(Mark(#field)))
+                    (Phase::Replay, quote!(Extra(&Extra::Mark(#kind, #bit, #field))))
                 }
             };
             self.out.ends |= matches!(verb, Verb::End);
@@ -168,7 +173,7 @@ impl<'s> Lowering<'s> {
             Pattern::Present => require(want::PRESENCE),
             Pattern::Object { fields, rest: None } if fields.is_empty() => require(want::EMPTY),
             Pattern::Literal(texts) => {
-                require(want::SCALAR);
+                self.out.tree.want(node, want::SCALAR | want::LITERAL);
                 rule.literals.push((node, texts.clone()));
             }
             Pattern::All(all) => all.iter().for_each(|one| self.pattern(one, node, kind, rule)),
@@ -192,16 +197,14 @@ impl<'s> Lowering<'s> {
                     self.out.tree.want(node, want::PRESENCE);
                     self.out.tree.want_as_extra(node, want::RAW);
                     rule.triggers.push(node);
-                    let rest = quote!(Rest(#kind, &(&[#(#taken),*] as &[_])));
+                    let rest = quote!(Extra(&Extra::Rest(#kind, &[#(#taken),*])));
                     rule.steps.push((Phase::Replay, Some(node), Action::Plain(rest)));
                 }
             }
             Pattern::Array(element) => self.array(element, node, kind, rule),
             Pattern::Shape(name) => {
                 let rules = self.shape(name, node, rule.scope);
-                let inner =
-                    rules.iter().flat_map(|inner| inner.required.iter().chain(&inner.triggers));
-                rule.triggers.extend(inner);
+                rule.triggers.extend(rules.iter().flat_map(Rule::signs));
                 rule.steps.push((Phase::Content, None, Action::Shape(rules)));
             }
             Pattern::Capture { capture, required, span } => {
@@ -298,14 +301,17 @@ impl<'s> Lowering<'s> {
             }
             Capture::Block => (Phase::Address, quote!(Block)),
             Capture::Part => (Phase::Address, quote!(Part)),
-            Capture::Citation => (Phase::Content, quote!(Citation)),
+            Capture::Citation => (Phase::Content, quote!(Extra(&Extra::Citation))),
             Capture::With(function) => (Phase::Content, quote!(With(#function))),
             Capture::Count(count) => (Phase::Content, quote!(Count(Count::#count))),
-            Capture::Replay { field, keep } => match (keep, self.replay_field(field, kind, span).1)
-            {
-                (true, field) => (Phase::Keep, quote!(Keep(#field))),
-                (false, field) => (Phase::Replay, quote!(Replay(#field))),
-            },
+            Capture::Replay { field, keep: true } => {
+                let kind = self.block_kind(kind, span);
+                (Phase::Keep, quote!(Extra(&Extra::Keep(#kind, #field))))
+            }
+            Capture::Replay { field, keep: false } => {
+                let (bit, kind) = (self.replay_bit(field, span), self.block_kind(kind, span));
+                (Phase::Replay, quote!(Extra(&Extra::Replay(#kind, #bit, #field))))
+            }
             Capture::Note(action) => {
                 if action == "FinishReason" {
                     self.out.finish_reason = Some(span);
@@ -339,12 +345,7 @@ impl<'s> Lowering<'s> {
         })
     }
 
-    fn replay_field(
-        &mut self,
-        field: &String,
-        kind: Option<Kind>,
-        span: Span,
-    ) -> (u8, TokenStream) {
+    fn replay_bit(&mut self, field: &String, span: Span) -> u8 {
         if !self.replay_fields.contains(field) {
             self.replay_fields.push(field.clone());
         }
@@ -352,7 +353,6 @@ impl<'s> Lowering<'s> {
         if bit >= MAX_REPLAY_FIELDS {
             self.error(span, format!("a spec may name {MAX_REPLAY_FIELDS} replay fields; take the others with `..replay`"));
         }
-        let (bit, kind) = (bit as u8, self.block_kind(kind, span));
-        (bit, quote!(ReplayField(#kind, #bit, &#field)))
+        bit as u8
     }
 }

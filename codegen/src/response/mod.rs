@@ -143,15 +143,14 @@ impl Response {
                 quote!((#word, Outcome::Failed(#krate::ErrorCode::#variant)))
             }
         });
-        let (terminator, (nodes, rules)) = (&self.terminator, tables::write(&self.lowered));
+        let (terminator, tables) = (&self.terminator, tables::write(&self.lowered));
         quote!({
             #[allow(unused_imports)]
             use #krate::{BlockType, __private::response::*};
             &#krate::Dialect {
                 framing: Framing::#framing,
                 terminator: #terminator,
-                nodes: #nodes,
-                rules: #rules,
+                #tables,
                 words: &[#(#words),*],
             }
         })

@@ -7,46 +7,128 @@ use super::lower::{Action, Lowered, Rule};
 use super::names::Mode;
 use super::tree::{Node, NodeId, Place, want};
 
-/// The bit that is set in every scope.
-const ALWAYS: u64 = 1 << 63;
+/// Bit 0 of a scope is its head, and bit 63 is always set.
+const MAX_FACTS: usize = 62;
 
-/// The nodes and the rules.
-pub(super) fn write(lowered: &Lowered) -> (TokenStream, TokenStream) {
-    let tables = Tables(lowered.tree.layout());
-    let mut nodes = Vec::from_iter(lowered.tree.0.iter().zip(&tables.0));
-    nodes.sort_by_key(|(_, place)| place.number);
-    let nodes = nodes.into_iter().map(|(node, place)| tables.node(node, place));
-    (quote!(&[#(#nodes),*]), tables.rules(&lowered.rules))
+/// What a rule may ask of a scope. Each has a bit there.
+#[derive(Clone, PartialEq)]
+enum Fact {
+    Present(NodeId),
+    OneOf(NodeId, Vec<String>),
+    Event(String),
 }
 
-struct Tables(Vec<Place>);
+struct Tables {
+    places: Vec<Place>,
+    /// The facts of each scope, by its head.
+    facts: Vec<Vec<Fact>>,
+}
+
+/// Whether the numbers of nodes and facts fit the tables' fields.
+pub(super) fn fit(lowered: &Lowered) -> bool {
+    let tables = Tables::new(lowered);
+    tables.places.len() <= 255 && tables.facts.iter().all(|facts| facts.len() <= MAX_FACTS)
+}
+
+/// The fields of a `Dialect` that hold the nodes and the rules.
+pub(super) fn write(lowered: &Lowered) -> TokenStream {
+    let tables = Tables::new(lowered);
+    let mut nodes = Vec::from_iter(lowered.tree.0.iter().enumerate());
+    nodes.sort_by_key(|&(id, _)| tables.places[id].number);
+    let nodes = nodes.into_iter().map(|(id, node)| tables.node(id, node));
+    let event_names = tables.literals(|fact| match fact {
+        Fact::Event(name) => std::slice::from_ref(name),
+        _ => &[],
+    });
+    let rules = tables.rules(&lowered.rules);
+    quote!(nodes: &[#(#nodes),*], event_names: &[#(#event_names),*], rules: #rules)
+}
+
+impl Rule {
+    /// Its conditions, or if it has none, its captures.
+    fn facts(&self) -> Vec<Fact> {
+        let present = if self.has_condition() { &self.required } else { &self.triggers };
+        let literals = self.literals.iter().map(|(node, texts)| Fact::OneOf(*node, texts.clone()));
+        let present = present.iter().copied().map(Fact::Present);
+        present.chain(literals).chain(self.event.clone().map(Fact::Event)).collect()
+    }
+}
 
 impl Tables {
-    fn number(&self, node: impl Into<Option<NodeId>>) -> TokenStream {
-        node.into().map_or(quote!(NONE), |node| {
-            let number = Literal::usize_unsuffixed(self.0[node].number);
-            quote!(#number)
-        })
+    fn new(lowered: &Lowered) -> Self {
+        let mut tables =
+            Self { places: lowered.tree.layout(), facts: vec![Vec::new(); lowered.tree.0.len()] };
+        tables.gather(&lowered.rules);
+        tables
     }
 
-    fn node(&self, node: &Node, place: &Place) -> TokenStream {
-        let keys = Vec::from_iter(
-            node.fields.iter().flat_map(|(keys, to)| keys.iter().map(move |key| (key, *to))),
-        );
+    fn gather(&mut self, rules: &[Rule]) {
+        for rule in rules {
+            for fact in rule.facts() {
+                if self.bit(rule.scope, &fact).is_none() {
+                    self.facts[rule.scope].push(fact);
+                }
+            }
+            for (_, _, action) in &rule.steps {
+                if let Action::Shape(rules) | Action::Each { rules, .. } = action {
+                    self.gather(rules);
+                }
+            }
+        }
+    }
+
+    fn bit(&self, scope: NodeId, fact: &Fact) -> Option<usize> {
+        let position = || self.facts[scope].iter().position(|known| known == fact);
+        if *fact == Fact::Present(scope) { Some(0) } else { Some(position()? + 1) }
+    }
+
+    fn presence_bit(&self, scope: NodeId, node: Option<NodeId>) -> TokenStream {
+        let bit = node.and_then(|node| self.bit(scope, &Fact::Present(node)));
+        bit.map_or(quote!(ALWAYS), number)
+    }
+
+    fn mask(&self, rule: &Rule) -> u64 {
+        rule.facts()
+            .iter()
+            .filter_map(|fact| self.bit(rule.scope, fact))
+            .fold(0, |mask, bit| mask | 1 << bit)
+    }
+
+    fn number(&self, node: impl Into<Option<NodeId>>) -> TokenStream {
+        node.into().map_or(quote!(NONE), |node| number(self.places[node].number))
+    }
+
+    fn literals(&self, texts: impl Fn(&Fact) -> &[String]) -> Vec<TokenStream> {
+        let facts = self.facts.iter().flat_map(|facts| facts.iter().zip(1..));
+        let literals =
+            facts.flat_map(|(fact, bit)| texts(fact).iter().map(move |text| (text, number(bit))));
+        literals
+            .map(|(text, bit)| quote!(Key { name: #text, to: #bit, kind: KeyKind::Literal }))
+            .collect()
+    }
+
+    fn node(&self, id: NodeId, node: &Node) -> TokenStream {
+        let keys = node.fields.iter().flat_map(|(keys, to)| keys.iter().map(move |key| (key, *to)));
         let lengths =
-            hex(keys.iter().fold(0, |bits, (key, _)| bits | 1 << (key.name.value().len() % 32)));
-        let keys = keys.iter().map(|(key, to)| {
-            let (name, whole, to) = (&key.name, key.whole, self.number(*to));
-            quote!(Key { name: #name, node: #to, whole: #whole })
+            hex(keys.clone().fold(0, |bits, (key, _)| bits | 1 << (key.name.value().len() % 32)));
+        let keys = keys.map(|(key, to)| {
+            let (name, to) = (&key.name, self.number(to));
+            let kind = if key.whole { quote!(Whole) } else { quote!(Always) };
+            quote!(Key { name: #name, to: #to, kind: KeyKind::#kind })
         });
+        let keys = keys.chain(self.literals(|fact| match fact {
+            Fact::OneOf(node, texts) if *node == id => texts,
+            _ => &[],
+        }));
         let [lean, full] = node.wants.map(|wants| {
             let names = want::NAMES.iter().enumerate().filter(|(bit, _)| wants >> bit & 1 == 1);
             let names = names.map(|(_, name)| format_ident!("{name}"));
             if wants == 0 { quote!(0) } else { quote!(#(Node::#names)|*) }
         });
+        let place = &self.places[id];
         let [element, parent, scope] =
             [node.element, Some(place.parent), Some(place.scope)].map(|id| self.number(id));
-        let [last, bit] = [place.last, place.bit].map(Literal::usize_unsuffixed);
+        let (last, bit) = (number(place.last), self.presence_bit(place.scope, Some(id)));
         quote!(Node {
             keys: &[#(#keys),*], key_lengths: #lengths, element: #element, parent: #parent,
             last: #last, scope: #scope, bit: #bit, wants: [#lean, #full],
@@ -54,48 +136,38 @@ impl Tables {
     }
 
     fn rules(&self, rules: &[Rule]) -> TokenStream {
+        let any = hex(rules.iter().fold(0, |any, rule| any | self.mask(rule)));
         let rules = rules.iter().map(|rule| {
-            let bit = |&node: &NodeId| 1 << if node == rule.scope { 0 } else { self.0[node].bit };
-            let mask =
-                |nodes: &[NodeId]| nodes.iter().map(bit).fold(0, |mask, bit: u64| mask | bit);
-            let all = hex(mask(&rule.required));
-            let any = hex(if rule.has_condition() { ALWAYS } else { mask(&rule.triggers) });
-            let (otherwise, event) = (rule.otherwise, rule.event.as_deref().unwrap_or_default());
-            let literals = rule.literals.iter().map(|(node, texts)| {
-                let node = self.number(*node);
-                quote!((#node, &[#(#texts),*]))
-            });
+            let (mask, needs_all, otherwise) = (hex(self.mask(rule)), rule.has_condition(), rule.otherwise);
             let steps = rule.steps.iter().map(|(_, node, action)| {
-                let (node, action) = (self.number(*node), self.action(action));
-                quote!((#node, Action::#action))
+                let (bit, node, action) = (self.presence_bit(rule.scope, *node), self.number(*node), self.action(action));
+                quote!(Step { node: #node, bit: #bit, action: Action::#action })
             });
-            quote!(Rule {
-                all: #all, any: #any, otherwise: #otherwise, event: #event,
-                literals: &[#(#literals),*], steps: &[#(#steps),*],
-            })
+            quote!(Rule { mask: #mask, needs_all: #needs_all, otherwise: #otherwise, steps: &[#(#steps),*] })
         });
-        quote!(&[#(#rules),*])
+        quote!(&Rules { any: #any, list: &[#(#rules),*] })
     }
 
-    /// A slice stands behind a second reference, which keeps every step two words long.
     fn action(&self, action: &Action) -> TokenStream {
-        match action {
-            Action::Plain(tokens) => tokens.clone(),
+        let (name, rules) = match action {
+            Action::Plain(tokens) => return tokens.clone(),
             Action::Call(nodes, mode) => {
                 let ([id, name, arguments], snapshot) =
                     (nodes.map(|node| self.number(node)), *mode == Mode::Snapshot);
-                quote!(Call { id: #id, name: #name, arguments: #arguments, snapshot: #snapshot })
+                return quote!(Call { id: #id, name: #name, arguments: #arguments, snapshot: #snapshot });
             }
-            Action::Shape(rules) => {
-                let rules = self.rules(rules);
-                quote!(Shape(&(#rules as &[_])))
-            }
-            Action::Each { own_block, rules } => {
-                let rules = self.rules(rules);
-                quote!(Each { own_block: #own_block, rules: &(#rules as &[_]) })
-            }
-        }
+            Action::Shape(rules) => (quote!(Shape), rules),
+            Action::Each { own_block: false, rules } => (quote!(Each), rules),
+            Action::Each { own_block: true, rules } => (quote!(EachAsBlock), rules),
+        };
+        let rules = self.rules(rules);
+        quote!(#name(#rules))
     }
+}
+
+fn number(number: usize) -> TokenStream {
+    let number = Literal::usize_unsuffixed(number);
+    quote!(#number)
 }
 
 fn hex(bits: u64) -> TokenStream {

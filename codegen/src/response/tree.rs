@@ -11,7 +11,9 @@ pub(super) mod want {
     pub(crate) const PRESENCE: u8 = 4;
     pub(crate) const EMPTY: u8 = 8;
     pub(crate) const ELEMENT: u8 = 16;
-    pub(crate) const NAMES: [&str; 5] = ["SCALAR", "RAW", "PRESENCE", "EMPTY", "ELEMENT"];
+    pub(crate) const LITERAL: u8 = 32;
+    pub(crate) const NAMES: [&str; 6] =
+        ["SCALAR", "RAW", "PRESENCE", "EMPTY", "ELEMENT", "LITERAL"];
 }
 
 pub(super) type NodeId = usize;
@@ -76,23 +78,14 @@ impl Tree {
         self.0[node].wants[1] |= what;
     }
 
-    /// Numbers the nodes in pre-order, and the wanted ones within their scopes.
+    /// Numbers the nodes in pre-order.
     pub(super) fn layout(&self) -> Vec<Place> {
         let mut places = vec![Place::default(); self.0.len()];
-        let mut bits = vec![0; self.0.len()];
         let mut pending = vec![(ROOT, ROOT, ROOT, ROOT)];
         for number in 0.. {
             let Some((id, parent, scope, inner_scope)) = pending.pop() else { break };
             let node = &self.0[id];
-            let wanted = id != ROOT && node.wants[1] != 0;
-            bits[scope] += usize::from(wanted);
-            places[id] = Place {
-                number,
-                last: number,
-                parent,
-                scope,
-                bit: if wanted { bits[scope] } else { 0 },
-            };
+            places[id] = Place { number, last: number, parent, scope };
             let mut above = id;
             while above != ROOT {
                 above = places[above].parent;
@@ -114,5 +107,4 @@ pub(super) struct Place {
     pub(super) last: usize,
     pub(super) parent: NodeId,
     pub(super) scope: NodeId,
-    pub(super) bit: usize,
 }

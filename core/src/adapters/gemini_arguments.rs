@@ -36,20 +36,27 @@ impl Gemini {
 }
 
 fn write_argument(argument: WireValue<'_>, hook: &mut Hook<'_, '_>) -> Option<()> {
-    let path = argument.get("jsonPath")?.raw().strip_prefix("$")?;
+    let (mut path, mut value) = (None, None);
+    for (key, field) in argument.fields() {
+        match key {
+            "jsonPath" => path = field.raw().strip_prefix("$"),
+            "stringValue" | "numberValue" | "boolValue" => value = Some(field),
+            _ => {}
+        }
+    }
     let mut position = Position::load(hook);
-    let (mut rest, mut level, mut diverged) = (path, 0, false);
+    let (mut rest, mut level, mut diverged) = (path?, 0, false);
     while !rest.is_empty() {
         let step = Step::take(&mut rest)?;
         let known = hook.state().get_mut(level + 1)?;
-        let same = core::mem::replace(known, step.hash()) == step.hash();
+        let same = core::mem::replace(known, step.hash()) == *known;
         if diverged || level >= position.depth || !same {
             position.enter(level, &step, hook);
             diverged = true;
         }
         level += 1;
     }
-    let string = argument.get("stringValue");
+    let string = value.filter(|value| value.is_string());
     match (string, diverged) {
         (Some(_), true) => write(hook, "\""),
         (_, false) if !(string.is_some() && position.in_string && level == position.depth) => {
@@ -57,7 +64,6 @@ fn write_argument(argument: WireValue<'_>, hook: &mut Hook<'_, '_>) -> Option<()
         }
         _ => {}
     }
-    let value = string.or(argument.get("numberValue")).or(argument.get("boolValue"));
     write(hook, value.map_or("null", WireValue::raw));
     position.in_string = string.is_some();
     position.store(hook);

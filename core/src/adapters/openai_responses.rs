@@ -73,9 +73,10 @@ use crate::Adapter;
 #[on({ "type": "response.output_text.annotation.added",
        "output_index": block, "item_id": block, "annotation": citation })]
 #[on({ "type": "response.output_item.added", "output_index": block,
-       "item": { "type": "function_call", "id": block, "call_id": call_id, "name": call_name } })]
+       "item": { "type": "function_call", "id": block, "call_id": call_id @ block,
+                 "name": call_name } })]
 #[on({ "type": "response.output_item.done", "output_index": block,
-       "item": { "id": block } @ Item } => close)]
+       "item": { "id": block, "call_id": block } @ Item } => close)]
 #[on({ "response": { "id": response_id, "model": model } })]
 #[on({ "type": "response.completed" | "response.incomplete" | "response.failed",
        "response": Ending } => end)]

@@ -169,7 +169,7 @@ impl Blocks {
         self.output.charge(value.raw.len().saturating_sub(skip))?;
         let mut unescaper = slot.unescaper;
         let (mut len, mut continues) = (0, true);
-        self.output.unescape(value, &mut unescaper, &mut |text| {
+        self.output.unescape(value, &mut unescaper, |text| {
             if let Some(&byte) = text.as_bytes().get(skip.wrapping_sub(1)) {
                 continues = byte == slot.last_byte;
             }

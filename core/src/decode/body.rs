@@ -1,15 +1,14 @@
 //! Cuts a body into events, in the framing that its first bytes show.
 
-use super::dialect::Framing;
+use super::dialect::{Framing, KeyKind};
 #[cfg(feature = "event-stream")]
 use super::event_stream::Frames;
 use super::fault::{self, Result};
 use super::output::Sink;
 use super::payload::Payload;
 use super::reply::Progress;
-use super::trace::Trace;
+use crate::bytes::same_bytes;
 use crate::sse::{Field, Lexer, Token};
-use crate::unchecked::runs;
 
 #[derive(Debug)]
 pub(super) enum Framer {
@@ -35,17 +34,19 @@ pub(super) struct Body<'s> {
     substantial: bool,
 }
 
-/// An event that was mapped, and the last piece of its payload.
-pub(super) type Mapped<'i> = Option<(Trace, &'i [u8])>;
-
 impl<'s> Body<'s> {
     #[inline]
     pub(super) fn new(payload: Payload<'s>, progress: Progress) -> Self {
         Self { framer: Framer::Unknown, payload, progress, substantial: false }
     }
 
-    /// Consumes `input` up to the end of the next event. A fault ends the reply.
-    pub(super) fn advance<'i>(&mut self, input: &mut &'i [u8], sink: &mut Sink<'_>) -> Mapped<'i> {
+    /// Consumes `input` up to the end of the next event, and if that was mapped, returns the last
+    /// piece of its payload. A fault ends the reply.
+    pub(super) fn advance<'i>(
+        &mut self,
+        input: &mut &'i [u8],
+        sink: &mut Sink<'_>,
+    ) -> Option<&'i [u8]> {
         let last_piece = match &mut self.framer {
             Framer::Unknown => self.sniff(input).map(|()| None),
             Framer::Sse { .. } => self.sse(input),
@@ -56,7 +57,7 @@ impl<'s> Body<'s> {
         let mapped = last_piece.and_then(|piece| {
             let Some(piece) = piece else { return Ok(None) };
             self.substantial |= self.payload.has_data;
-            Ok(self.payload.dispatch(piece, &mut self.progress, sink)?.map(|trace| (trace, piece)))
+            Ok(self.payload.dispatch(piece, &mut self.progress, sink)?.then_some(piece))
         });
         mapped.unwrap_or_else(|fault| {
             self.progress.fault(fault, sink);
@@ -74,7 +75,7 @@ impl<'s> Body<'s> {
         {
             return self.progress.fault(fault, sink);
         }
-        let whole_body = self.payload.capture.whole_body && !self.payload.has_data;
+        let whole_body = self.payload.capture.is_whole_body() && !self.payload.has_data;
         let foreign = !self.payload.recognised || (whole_body && self.progress.blocks.started == 0);
         match self.progress.outcome {
             Some(_) => self.progress.complete(sink),
@@ -98,7 +99,9 @@ impl<'s> Body<'s> {
                 0x1F => return Err(fault::GZIP),
                 0xFE | 0xFF => return Err(fault::UTF16),
                 b'{' | b'[' => {
-                    self.payload.capture.whole_body = framing != Framing::Ndjson;
+                    if framing != Framing::Ndjson {
+                        self.payload.capture.keys = KeyKind::Whole;
+                    }
                     Framer::Json
                 }
                 #[cfg(feature = "event-stream")]
@@ -119,34 +122,45 @@ impl<'s> Body<'s> {
         };
         let mut last_piece: &[u8] = &[];
         while let Some(token) = lexer.next(input) {
-            let Token::Piece { field, bytes, last } = token else { return Ok(Some(last_piece)) };
-            let first = !core::mem::replace(in_line, !last);
+            let field = match token {
+                Token::Value(field) => field,
+                Token::Unknown(_) => {
+                    self.substantial = true;
+                    continue;
+                }
+                Token::Blank => return Ok(Some(last_piece)),
+            };
+            let first = !*in_line;
+            let bytes = if matches!(field, Field::Data | Field::Error) {
+                if field == Field::Error && !payload.is_error {
+                    (payload.is_error, payload.has_data) = (true, false);
+                } else if first && payload.has_data {
+                    // To JSON a tab is as good as the line feed that joins the lines.
+                    payload.settle(last_piece);
+                    let joint = payload.scan(b"\t", false);
+                    payload.settle(joint);
+                }
+                last_piece = payload.scan(input.get(..payload.room()).unwrap_or(input), true);
+                input.split_off(..last_piece.len()).unwrap_or_default()
+            } else {
+                Lexer::take_line(input)
+            };
+            *in_line = !lexer.end_line(input);
+            if *in_line && !input.is_empty() {
+                return Err(fault::LARGE_EVENT);
+            }
             payload.charge(bytes.len() + usize::from(first))?;
-            match field {
-                Field::Event => {
-                    if first {
-                        payload.name.clear();
-                    }
+            if field == Field::Event {
+                if first {
+                    payload.name.clear();
+                }
+                // Few dialects read the name, so for the others only `error` is worth copying.
+                if *in_line || !first || bytes.len() == 5 || !payload.dialect.event_names.is_empty()
+                {
                     payload.name.push(bytes);
-                    payload.is_error |= last
-                        && !payload.has_data
-                        && crate::bytes::same_bytes(&payload.name, b"error");
+                    payload.is_error |=
+                        !*in_line && !payload.has_data && same_bytes(&payload.name, b"error");
                 }
-                Field::Data | Field::Error => {
-                    if field == Field::Error && !payload.is_error {
-                        (payload.is_error, payload.has_data) = (true, false);
-                        payload.name.clear();
-                        payload.name.push(b"error");
-                    } else if first && payload.has_data {
-                        payload.settle(last_piece);
-                        payload.scan(b"\n");
-                        payload.settle(b"\n");
-                    }
-                    payload.scan(bytes);
-                    last_piece = bytes;
-                }
-                Field::Other => self.substantial = true,
-                Field::Id | Field::Retry | Field::Comment => {}
             }
         }
         payload.settle(last_piece);
@@ -165,17 +179,18 @@ impl<'s> Body<'s> {
         }
         // A stream's line ends its value, so that a broken one does not take the next with it. The
         // first value may be a whole reply, spread over lines; if it is broken, nothing follows.
-        let by_lines = !payload.capture.whole_body && payload.recognised;
-        let line = if by_lines { runs::line_end(input, 0) } else { input.len() };
-        let piece = input.get(..line.min(payload.room() + 1)).unwrap_or_default();
-        let end = payload.scan_value(piece);
-        if payload.has_failed() && !by_lines {
-            return Err(payload.malformation());
-        }
-        let (piece, rest) = input.split_at_checked(end.unwrap_or(piece.len())).unwrap_or_default();
+        let by_lines = !payload.capture.is_whole_body() && payload.recognised;
+        let allowed = input.get(..=payload.room()).unwrap_or(input);
+        let end = payload.scan_value(allowed, by_lines);
+        let piece = match payload.has_failed() {
+            true if by_lines => Lexer::take_line(&mut { allowed }),
+            true => return Err(payload.malformation()),
+            false => allowed.get(..end).unwrap_or_default(),
+        };
         payload.charge(piece.len())?;
+        let rest = input.get(piece.len()..).unwrap_or_default();
         *input = rest.strip_prefix(b"\n").or(rest.strip_prefix(b"\r\n")).unwrap_or(rest);
-        if end.is_some() || !rest.is_empty() {
+        if payload.has_value() || !rest.is_empty() {
             return Ok(Some(piece));
         }
         payload.settle(piece);

@@ -1,7 +1,8 @@
 //! Follows the scanner through a dialect's nodes, and notes the wanted values on the tape.
 
-use super::dialect::{NONE, Node};
+use super::dialect::{KeyKind, NONE, Node};
 use super::tape::Tape;
+use crate::bytes::same_bytes;
 use crate::json::{Kind, Visitor, spells};
 use crate::storage::Word;
 
@@ -9,8 +10,11 @@ use crate::storage::Word;
 pub(super) struct Capture {
     nodes: &'static [Node],
     pub(super) tape: Tape,
-    /// The innermost container that is a node.
-    container: u8,
+    /// The innermost container that is a node, and its number.
+    container: &'static Node,
+    number: u8,
+    /// The lengths of the keys that are wanted here: none inside an unwanted container.
+    key_lengths: u32,
     /// The node of the next value.
     next: u8,
     /// How many containers that are no node are open.
@@ -20,8 +24,21 @@ pub(super) struct Capture {
     key: Word,
     pub(super) knows_a_key: bool,
     pub(super) extras: bool,
-    pub(super) whole_body: bool,
+    /// The last kind of key that counts.
+    pub(super) keys: KeyKind,
 }
+
+/// The container of the root.
+const OUTSIDE: &Node = &Node {
+    keys: &[],
+    key_lengths: 0,
+    element: 0,
+    parent: 0,
+    last: 0,
+    scope: 0,
+    bit: 0,
+    wants: [0; 2],
+};
 
 impl Capture {
     #[inline]
@@ -29,22 +46,28 @@ impl Capture {
         Self {
             nodes,
             tape: Tape::new(grows),
-            container: 0,
+            container: OUTSIDE,
+            number: 0,
+            key_lengths: 0,
             next: 0,
             unwanted: 0,
             in_scalar: false,
             key: Word::default(),
             knows_a_key: false,
             extras: true,
-            whole_body: false,
+            keys: KeyKind::Always,
         }
     }
 
     #[inline]
     pub(super) fn reset(&mut self) {
-        (self.container, self.next, self.unwanted, self.in_scalar) = (0, 0, 0, false);
+        (self.next, self.unwanted, self.in_scalar) = (0, 0, false);
         self.key.clear();
         self.tape.clear();
+    }
+
+    pub(super) fn is_whole_body(&self) -> bool {
+        self.keys == KeyKind::Whole
     }
 
     #[inline(always)]
@@ -52,88 +75,98 @@ impl Capture {
         node.wants[usize::from(self.extras)]
     }
 
+    /// Whether the next value's bytes are wanted, if it is wanted at all.
     #[inline(always)]
-    fn child(&self, node: &Node, is: impl Fn(&str) -> bool) -> u8 {
-        let found = node.keys.iter().find(|key| is(key.name) && (self.whole_body || !key.whole));
-        found.map_or(NONE, |key| key.node)
+    fn wants_scalar(&self, kind: Kind) -> Option<bool> {
+        let node = self.nodes.get(usize::from(self.next)).filter(|_| kind != Kind::Null)?;
+        let wants = self.wants(node);
+        (wants & (Node::SCALAR | Node::PRESENCE) != 0).then_some(wants & Node::SCALAR != 0)
     }
 
-    #[cold]
-    fn child_of_odd_key(&mut self, node: &Node, raw: &[u8]) -> u8 {
-        self.key.push(raw);
-        let child = self.child(node, |name| spells(&self.key, name));
-        self.key.clear();
-        child
+    #[inline(always)]
+    fn child(&self, is: impl Fn(&str) -> bool) -> u8 {
+        let found = self.container.keys.iter().find(|key| is(key.name) && key.kind <= self.keys);
+        found.map_or(NONE, |key| key.to)
+    }
+
+    #[inline(always)]
+    fn enter(&mut self, number: u8, node: &'static Node) {
+        (self.number, self.container, self.key_lengths) = (number, node, node.key_lengths);
     }
 }
 
 impl Visitor for Capture {
     fn key_piece(&mut self, raw: &[u8]) {
-        if self.unwanted == 0 {
-            self.key.push(raw);
+        self.key.push(raw);
+    }
+
+    fn key(&mut self, raw: &[u8], escaped: bool) {
+        self.key.push(raw);
+        let key = self.key;
+        self.key.clear();
+        if !escaped {
+            self.plain_key(&key);
+        } else if self.unwanted == 0 {
+            self.next = self.child(|name| spells(&key, name));
+            self.knows_a_key |= self.next != NONE;
         }
     }
 
     #[inline(always)]
-    fn key(&mut self, raw: &[u8], escaped: bool) {
-        let (0, Some(node)) = (self.unwanted, self.nodes.get(usize::from(self.container))) else {
-            return;
-        };
-        self.next = if escaped || !self.key.is_empty() {
-            self.child_of_odd_key(node, raw)
-        } else if node.key_lengths >> (raw.len() % 32) & 1 == 0 {
-            NONE
-        } else {
-            self.child(node, |name| crate::bytes::same_bytes(name.as_bytes(), raw))
-        };
-        self.knows_a_key |= self.next != NONE;
+    fn plain_key(&mut self, raw: &[u8]) {
+        self.next = NONE;
+        if self.key_lengths >> (raw.len() % 32) & 1 == 1 {
+            self.next = self.child(|name| same_bytes(name.as_bytes(), raw));
+            self.knows_a_key |= self.next != NONE;
+        }
     }
 
-    #[inline(always)]
     fn begin_scalar(&mut self, kind: Kind, at: usize) {
-        // Inside an unwanted container, `next` stays `NONE`.
-        if let Some(node) = self.nodes.get(usize::from(self.next))
-            && self.wants(node) & (Node::SCALAR | Node::PRESENCE) != 0
-            && kind != Kind::Null
-        {
-            let keep_bytes = self.wants(node) & Node::SCALAR != 0;
+        if let Some(keep_bytes) = self.wants_scalar(kind) {
             self.in_scalar = self.tape.open(self.next, kind, at, keep_bytes);
         }
     }
 
-    #[inline(always)]
     fn end_scalar(&mut self, end: usize, shrinkage: u16) {
-        if self.in_scalar {
-            self.in_scalar = false;
+        if core::mem::take(&mut self.in_scalar) {
             self.tape.close_scalar(end, shrinkage);
+        }
+    }
+
+    #[inline(always)]
+    fn plain_scalar(&mut self, kind: Kind, start: usize, end: usize) {
+        if let Some(keep_bytes) = self.wants_scalar(kind) {
+            self.tape.add_scalar(self.next, kind, start..end, keep_bytes);
         }
     }
 
     #[inline(always)]
     fn begin_container(&mut self, kind: Kind, at: usize) {
         let Some(node) = self.nodes.get(usize::from(self.next)) else {
-            self.unwanted += 1;
+            (self.unwanted, self.key_lengths) = (self.unwanted + 1, 0);
             return;
         };
-        if self.wants(node) & !Node::SCALAR != 0 {
+        if self.wants(node) & Node::OF_CONTAINERS != 0 {
             self.tape.open(self.next, kind, at, self.wants(node) & Node::RAW != 0);
         }
-        (self.container, self.next) = (self.next, node.element);
+        self.enter(self.next, node);
+        self.next = node.element;
     }
 
     #[inline(always)]
     fn end_container(&mut self, end: usize, empty: bool) {
         if self.unwanted > 0 {
             self.unwanted -= 1;
+            self.key_lengths = if self.unwanted == 0 { self.container.key_lengths } else { 0 };
             return;
         }
-        let Some(node) = self.nodes.get(usize::from(self.container)) else { return };
-        let wants = self.wants(node);
-        if wants & !Node::SCALAR != 0 {
-            let counts = if empty { Node::EMPTY } else { !(Node::SCALAR | Node::ELEMENT) };
-            self.tape.close_container(self.container, end, wants & counts != 0);
+        let (wants, parent) = (self.wants(self.container), self.container.parent);
+        if wants & Node::OF_CONTAINERS != 0 {
+            let counts = if empty { Node::EMPTY } else { Node::OF_CONTAINERS & !Node::ELEMENT };
+            self.tape.close_container(self.number, end, wants & counts != 0);
         }
         // In an array the next value is of the same node. In an object, a key comes first.
-        (self.next, self.container) = (self.container, node.parent);
+        self.next = self.number;
+        self.enter(parent, self.nodes.get(usize::from(parent)).unwrap_or(OUTSIDE));
     }
 }

@@ -14,7 +14,10 @@ pub struct Dialect {
     #[doc(hidden)]
     pub nodes: &'static [Node],
     #[doc(hidden)]
-    pub rules: &'static [Rule],
+    pub rules: &'static Rules,
+    /// The names of events that rules ask for, as literals of the root.
+    #[doc(hidden)]
+    pub event_names: &'static [Key],
     /// What finish reasons and error codes mean.
     #[doc(hidden)]
     pub words: &'static [(&'static str, Outcome)],
@@ -48,12 +51,15 @@ pub enum Outcome {
 /// Stands for no node.
 pub const NONE: u8 = u8::MAX;
 
+/// The bit that is set in every scope.
+pub const ALWAYS: u8 = 63;
+
 /// A place in an event that some rule looks at. Nodes are numbered in pre-order from the root, 0.
 ///
 /// A scope is the root or an array's element, with everything in it but other elements.
 #[derive(Debug)]
 pub struct Node {
-    /// The keys to follow, if an object stands here.
+    /// The keys to follow in an object, and the literals to compare a scalar with.
     pub keys: &'static [Key],
     /// Bit `n % 32` is set if one of the keys has `n` bytes.
     pub key_lengths: u32,
@@ -82,42 +88,69 @@ impl Node {
     pub const EMPTY: u8 = 8;
     /// Where each element starts, if anything in it is noted.
     pub const ELEMENT: u8 = 16;
+    /// Which literals it matches.
+    pub const LITERAL: u8 = 32;
+
+    pub(super) const OF_CONTAINERS: u8 = Self::RAW | Self::PRESENCE | Self::EMPTY | Self::ELEMENT;
 }
 
-/// A key of an object.
+/// A key of an object, or a literal.
 #[derive(Debug)]
 pub struct Key {
     /// Its text.
     pub name: &'static str,
-    /// The node of its value.
-    pub node: u8,
-    /// It counts only in a body that is not a stream.
-    pub whole: bool,
+    /// The node of a key's value, or the bit that a matching literal sets.
+    pub to: u8,
+    /// Which it is.
+    pub kind: KeyKind,
+}
+
+/// When a [`Key`] counts.
+#[derive(Clone, Copy, Debug, PartialEq, PartialOrd)]
+pub enum KeyKind {
+    /// A key of any event.
+    Always,
+    /// A key of a body that is not a stream.
+    Whole,
+    /// No key, but a value.
+    Literal,
+}
+
+/// The rules for a whole event, or of a shape at one place.
+#[derive(Debug)]
+pub struct Rules {
+    /// None applies unless one of these bits is present.
+    pub any: u64,
+    /// In the order of the spec.
+    pub list: &'static [Rule],
 }
 
 /// One `#[on]`, at one place.
 #[derive(Debug)]
 pub struct Rule {
-    /// Values that must all be present.
-    pub all: u64,
-    /// Values of which one must be present. Bit 63 always is.
-    pub any: u64,
+    /// The bits of its conditions, or if it has none, of its captures.
+    pub mask: u64,
+    /// They are conditions.
+    pub needs_all: bool,
     /// Applies only if no rule has since the last one without this flag.
     pub otherwise: bool,
-    /// The name that the event must have, unless this is empty.
-    pub event: &'static str,
-    /// Nodes, each with the texts that its value may have.
-    pub literals: &'static [(u8, &'static [&'static str])],
-    /// What it does, in order. A step with a node is skipped if that value is absent.
-    pub steps: &'static [(u8, Action)],
+    /// What it does, in order.
+    pub steps: &'static [Step],
 }
 
-/// A name in the replay data, and its bit among those that a block has been given.
-#[derive(Clone, Copy, Debug)]
-pub struct ReplayField(pub BlockType, pub u8, pub &'static &'static str);
+/// One effect of a rule.
+#[derive(Debug)]
+pub struct Step {
+    /// The value that it needs, if any. It is skipped if that is absent.
+    pub node: u8,
+    /// That value's bit, which saves looking for it.
+    pub bit: u8,
+    /// What it does.
+    pub action: Action,
+}
 
-/// One effect of a rule. The spec reference describes each under its name there.
-#[derive(Clone, Copy, Debug)]
+/// The spec reference describes each of these under its name there.
+#[derive(Debug)]
 #[allow(missing_docs)]
 pub enum Action {
     /// Drops the rule if the event has given text of this kind already.
@@ -135,18 +168,10 @@ pub enum Action {
         arguments: u8,
         snapshot: bool,
     },
-    Opaque,
-    Citation,
-    Keep(ReplayField),
-    Replay(ReplayField),
-    Mark(ReplayField),
-    /// All of an object's fields but these.
-    Rest(BlockType, &'static &'static [&'static str]),
-    Shape(&'static &'static [Rule]),
-    Each {
-        own_block: bool,
-        rules: &'static &'static [Rule],
-    },
+    Extra(&'static Extra),
+    Shape(&'static Rules),
+    Each(&'static Rules),
+    EachAsBlock(&'static Rules),
     With(fn(WireValue<'_>, &mut Hook<'_, '_>)),
     Count(Count),
     Model,
@@ -156,6 +181,19 @@ pub enum Action {
     ErrorCode,
     Fail,
     End,
+}
+
+/// An action that a small host can switch off. A field that a block gets only once has a bit.
+#[derive(Debug)]
+#[allow(missing_docs)]
+pub enum Extra {
+    Opaque,
+    Citation,
+    Keep(BlockType, &'static str),
+    Replay(BlockType, u8, &'static str),
+    Mark(BlockType, u8, &'static str),
+    /// All of an object's fields but these.
+    Rest(BlockType, &'static [&'static str]),
 }
 
 /// A token count, as a wire may give it.

@@ -60,14 +60,13 @@ impl Frames {
             piece = take(*body);
             *body -= piece.len();
             if !piece.is_empty() {
-                payload.scan(piece);
+                payload.scan(piece, false);
             }
             trailer = take(CHECKSUM - self.fixed.len());
             self.fixed.push(trailer);
         }
-        let mut hasher = crc32fast::Hasher::new_with_initial(self.checksum);
-        hasher.update(read.get(..read.len() - input.len() - trailer.len()).unwrap_or_default());
-        self.checksum = hasher.finalize();
+        let summed = read.len() - input.len() - trailer.len();
+        self.checksum = crc32(self.checksum, read.get(..summed).unwrap_or_default());
         let Some(&expected) = self.fixed.first_chunk().filter(|_| self.left.is_some()) else {
             payload.settle(piece);
             return Ok(None);
@@ -79,10 +78,28 @@ impl Frames {
     }
 }
 
+#[cfg(feature = "std")]
+#[inline]
+fn crc32(so_far: u32, bytes: &[u8]) -> u32 {
+    let mut hasher = crc32fast::Hasher::new_with_initial(so_far);
+    hasher.update(bytes);
+    hasher.finalize()
+}
+
+/// Bit by bit: the library's tables take 16 KiB of flash, and it can panic.
+#[cfg(any(test, not(feature = "std")))]
+fn small_crc32(so_far: u32, bytes: &[u8]) -> u32 {
+    let shift = |crc: u32, _| crc >> 1 ^ 0xEDB8_8320 & (crc & 1).wrapping_neg();
+    !bytes.iter().fold(!so_far, |crc, &byte| (0..8).fold(crc ^ u32::from(byte), shift))
+}
+
+#[cfg(not(feature = "std"))]
+use small_crc32 as crc32;
+
 /// The lengths of the headers and of the payload.
 fn lengths(prelude: &[u8; PRELUDE]) -> Result<(usize, usize)> {
     let &[total, headers, checksum] = prelude.as_chunks().0 else { return Err(BAD_FRAME) };
-    if crc32fast::hash([total, headers].as_flattened()) != u32::from_be_bytes(checksum) {
+    if crc32(0, [total, headers].as_flattened()) != u32::from_be_bytes(checksum) {
         return Err(BAD_CHECKSUM);
     }
     let [total, headers] = [total, headers].map(|length| u32::from_be_bytes(length) as usize);
@@ -96,7 +113,7 @@ fn lengths(prelude: &[u8; PRELUDE]) -> Result<(usize, usize)> {
 pub(super) fn whole_frame(input: &[u8]) -> Option<(usize, &[u8])> {
     let (headers, body) = lengths(input.first_chunk()?).ok()?;
     let (frame, rest) = input.split_at_checked(PRELUDE + headers + body)?;
-    let sound = crc32fast::hash(frame) == u32::from_be_bytes(*rest.first_chunk()?);
+    let sound = crc32(0, frame) == u32::from_be_bytes(*rest.first_chunk()?);
     Some((headers, frame.get(PRELUDE..).filter(|_| sound)?))
 }
 
@@ -126,4 +143,14 @@ fn read_headers(mut headers: &[u8], name: &mut Word) -> Option<bool> {
         }
     }
     Some(is_error)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::small_crc32;
+
+    #[test]
+    fn the_small_checksum_has_the_standard_check_value() {
+        assert_eq!(small_crc32(small_crc32(0, b"1234"), b"56789"), 0xCBF4_3926);
+    }
 }

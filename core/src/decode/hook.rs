@@ -1,6 +1,5 @@
 //! What a spec's plain functions may do.
 
-use super::WireValue;
 use super::blocks::{Address, Blocks};
 use super::fault::{Fault, Result};
 use super::output::Sink;
@@ -16,6 +15,8 @@ pub struct Hook<'a, 'k> {
     pub(super) state: &'a mut HookState,
     pub(super) address: Address,
     pub(super) sink: &'a mut Sink<'k>,
+    /// The block that was written to last.
+    pub(super) last: Option<(BlockType, usize)>,
     pub(super) result: Result,
 }
 
@@ -28,7 +29,7 @@ impl Hook<'_, '_> {
     /// Adds to the text, reasoning or arguments of the block of this kind, and starts it if need be.
     pub fn write(&mut self, kind: BlockType, text: &str) {
         if self.result.is_ok() && !text.is_empty() {
-            self.result = self.try_write(kind, WireValue::plain(text.as_bytes()));
+            self.result = self.try_write(kind, text);
         }
     }
 
@@ -37,15 +38,18 @@ impl Hook<'_, '_> {
         self.result = Err(&Fault(ErrorCode::MalformedResponse, "a value has an unreadable form"));
     }
 
-    fn try_write(&mut self, kind: BlockType, text: WireValue<'_>) -> Result {
-        let at = match kind {
-            BlockType::ToolCall => {
+    fn try_write(&mut self, kind: BlockType, text: &str) -> Result {
+        let at = match (self.last, kind) {
+            (Some((last, at)), _) if last == kind => at,
+            (_, BlockType::ToolCall) => {
                 self.blocks.resolve_call(self.address.key, Default::default(), self.sink)?
             }
             _ => self.blocks.find_or_start(kind, self.address, self.sink)?,
         };
-        if !self.blocks.is_muted(at) {
-            self.blocks.append(at, text, 0, self.sink)?;
+        self.last = Some((kind, at));
+        self.blocks.output.charge(text.len())?;
+        if let (false, Some(slot)) = (self.blocks.is_muted(at), self.blocks.open.get_mut(at)) {
+            (self.sink)(slot.delta(text));
         }
         Ok(())
     }

@@ -41,27 +41,29 @@ impl Output {
     }
 
     /// Gives the text of `value` to `write`: at once, or with fixed storage in short pieces.
+    #[inline]
     pub(super) fn unescape(
         &mut self,
         value: WireValue<'_>,
         unescaper: &mut Unescaper,
-        write: &mut dyn FnMut(&str),
+        mut write: impl FnMut(&str),
     ) {
         let mut write = |bytes: &[u8]| {
             if let Some(text) = crate::bytes::utf8(bytes).filter(|text| !text.is_empty()) {
                 write(text);
             }
         };
-        if !value.escaped {
+        // An object's own escapes must stay, whatever is pending.
+        if !value.escaped && (unescaper.is_idle() || !value.is_string()) {
             unescaper.flush(&mut write);
             return write(value.raw);
         }
         #[cfg(feature = "alloc")]
         if let Some(text) = &mut self.unescaped {
-            text.clear();
-            text.reserve(value.raw.len() + 3);
-            unescaper.push(value.raw, &mut |piece| text.extend_from_slice(piece));
-            return write(text);
+            // No text is longer than its escaped form, but for one held half of a pair.
+            text.resize(text.len().max(value.raw.len() + 3).max(256), 0);
+            let len = unescaper.push_into(value.raw, text);
+            return write(text.get(..len).unwrap_or_default());
         }
         let mut bytes = [0; 64];
         let mut text = Buffer::fixed(&mut bytes);

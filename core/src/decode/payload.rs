@@ -8,8 +8,10 @@ use super::reply::Progress;
 use super::trace::Trace;
 use super::{DecodeOptions, Dialect};
 use crate::JsonError;
+use crate::bytes::same_bytes;
 use crate::json::{Scanner, next_token};
 use crate::storage::{Buffer, Word};
+use crate::unchecked::runs;
 
 /// How much is kept of an event that its frame calls an error.
 const MAX_ERROR_BYTES: usize = 64 << 10;
@@ -33,6 +35,8 @@ pub(super) struct Payload<'s> {
     pub(super) max_size: usize,
     skip_malformed: bool,
     pub(super) skipped: u32,
+    /// Of the event that was mapped last.
+    pub(super) trace: Trace,
     /// A whole event has had a key that the dialect knows.
     pub(super) recognised: bool,
 }
@@ -54,6 +58,7 @@ impl<'s> Payload<'s> {
             max_size: 0,
             skip_malformed: false,
             skipped: 0,
+            trace: Trace::default(),
             recognised: false,
         }
     }
@@ -87,43 +92,63 @@ impl<'s> Payload<'s> {
         Ok(())
     }
 
-    /// Scans up to the end of a value, and returns where that is.
+    /// Scans to the end of a value or of `input`, or with `by_lines` to a line end, and returns how
+    /// far that is. After an error it scans nothing.
     #[inline(never)]
-    pub(super) fn scan_value(&mut self, piece: &[u8]) -> Option<usize> {
+    pub(super) fn scan_value(&mut self, input: &[u8], by_lines: bool) -> usize {
         if !core::mem::replace(&mut self.has_data, true) {
             self.scanner.reset();
             self.capture.reset();
         }
         if self.error.is_some() {
-            return None;
+            return 0;
         }
-        self.scanner.scan(piece, &mut self.capture).unwrap_or_else(|error| {
+        self.scanner.advance(input, by_lines, &mut self.capture).unwrap_or_else(|error| {
             self.error = Some(error);
-            None
+            0
         })
     }
 
-    /// Scans a piece of a payload whose end the framer knows.
+    pub(super) fn has_value(&self) -> bool {
+        self.error.is_none() && self.scanner.is_done()
+    }
+
+    /// Takes a piece of the payload: all of `input`, or with `by_lines` up to a line end.
     #[inline]
-    pub(super) fn scan(&mut self, piece: &[u8]) {
+    pub(super) fn scan<'i>(&mut self, input: &'i [u8], by_lines: bool) -> &'i [u8] {
+        let end = if self.is_error { 0 } else { self.scan_value(input, by_lines) };
+        match input.split_at_checked(end) {
+            Some((piece @ [b'{', ..], [b'\n' | b'\r', ..])) if by_lines => {
+                self.terminator = None;
+                piece
+            }
+            _ => self.scan_rest(input, end, by_lines),
+        }
+    }
+
+    /// Deals with whatever is not an object that ends with its line.
+    fn scan_rest<'i>(&mut self, input: &'i [u8], mut end: usize, by_lines: bool) -> &'i [u8] {
+        let line = if by_lines { runs::line_end(input, end) } else { input.len() };
+        let piece = input.get(..line).unwrap_or_default();
         if self.is_error {
             if !core::mem::replace(&mut self.has_data, true) {
                 self.scratch.truncate(0);
             }
             let room = self.scratch.room().min(MAX_ERROR_BYTES.saturating_sub(self.scratch.len()));
             _ = self.scratch.push(piece.get(..room).unwrap_or(piece));
-            return;
+            return piece;
         }
         let mut bytes = piece.iter().filter(|byte| !byte.is_ascii_whitespace());
-        while let (Some(matched), Some(byte)) = (self.terminator, bytes.next()) {
+        while let Some(matched) = self.terminator
+            && let Some(byte) = bytes.next()
+        {
             let expected = self.dialect.terminator.as_bytes().get(usize::from(matched));
             self.terminator = (expected == Some(byte)).then_some(matched + 1);
         }
-        if let Some(mut end) = self.scan_value(piece)
-            && next_token(piece, &mut end).is_some()
-        {
+        if self.has_value() && next_token(piece, &mut end).is_some() {
             self.error = Some(JsonError::Syntax);
         }
+        piece
     }
 
     pub(super) fn has_failed(&self) -> bool {
@@ -156,13 +181,14 @@ impl<'s> Payload<'s> {
         is_json || self.is_error || self.is_terminator()
     }
 
-    /// Maps the event, whose last piece is `piece`, and gets ready for the next.
+    /// Maps the event, whose last piece is `piece`, and gets ready for the next. Returns whether
+    /// there was anything to map.
     pub(super) fn dispatch(
         &mut self,
         piece: &[u8],
         progress: &mut Progress,
         sink: &mut Sink<'_>,
-    ) -> Result<Option<Trace>> {
+    ) -> Result<bool> {
         let mapped = self.map(piece, progress, sink);
         self.name.clear();
         self.scratch.truncate(0);
@@ -170,50 +196,41 @@ impl<'s> Payload<'s> {
         mapped
     }
 
-    /// Gives no trace for an event that has no payload.
-    #[inline]
-    fn map(
-        &mut self,
-        piece: &[u8],
-        progress: &mut Progress,
-        sink: &mut Sink<'_>,
-    ) -> Result<Option<Trace>> {
+    #[inline(always)]
+    fn map(&mut self, piece: &[u8], progress: &mut Progress, sink: &mut Sink<'_>) -> Result<bool> {
         let (mut piece, mut said) = (piece, Said::default());
-        said.failed = self.is_error || crate::bytes::same_bytes(&self.name, b"error");
+        said.failed = self.is_error || same_bytes(&self.name, b"error");
         if self.is_error {
             self.scanner.reset();
             self.capture.reset();
-            piece = self
-                .scratch
-                .get(..if self.has_data { self.scratch.len() } else { 0 })
-                .unwrap_or_default();
-            let scanned = self.scanner.scan(piece, &mut self.capture);
-            let is_json = matches!(scanned, Ok(Some(_)));
+            piece = if self.has_data { &self.scratch } else { &[] };
+            let is_json = self.scanner.advance(piece, false, &mut self.capture).is_ok()
+                && self.scanner.is_done();
             if !is_json || self.capture.tape.overflowed {
                 self.capture.reset();
             }
-            said = Said::error(piece, is_json);
+            said.error = Some((piece, is_json));
         } else if !self.has_data || (self.scanner.is_blank() && self.error.is_none()) {
-            return Ok(None);
+            return Ok(false);
         } else if self.is_terminator() {
             progress.complete(sink);
-            return Ok(None);
-        } else if !self.is_whole() {
+            return Ok(false);
+        } else if self.error.is_some() || !self.scanner.is_whole() {
             if !self.skip_malformed || self.error == Some(JsonError::TooDeep) {
                 return Err(self.malformation());
             }
             self.skipped = self.skipped.saturating_add(1);
-            return Ok(None);
+            return Ok(false);
         } else if self.capture.tape.overflowed {
             return Err(fault::MANY_VALUES);
         } else {
             self.capture.tape.finish(piece, &mut self.scratch);
         }
-        let (dialect, name, scratch) = (self.dialect, &*self.name, &*self.scratch);
-        let trace = Trace::default();
-        let mut mapping = Mapping { dialect, name, piece, scratch, progress, sink, trace, said };
-        mapping.run(&self.capture.tape.entries)?;
         self.recognised |= self.capture.knows_a_key;
-        Ok(Some(mapping.trace))
+        self.trace = Trace::default();
+        let (dialect, name, scratch) = (self.dialect, &*self.name, &*self.scratch);
+        let (entries, trace) = (&*self.capture.tape.entries, &mut self.trace);
+        Mapping { dialect, name, entries, piece, scratch, progress, sink, trace, said }.run()?;
+        Ok(true)
     }
 }

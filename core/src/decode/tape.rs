@@ -61,6 +61,11 @@ impl Entry {
     }
 }
 
+#[inline(always)]
+fn is_absent(kind: Kind, len: i32) -> bool {
+    len == 0 || (kind == Kind::Boolean && len == "false".len() as i32)
+}
+
 #[derive(Debug)]
 pub(super) struct Tape {
     pub(super) entries: Stack<Entry, 32>,
@@ -91,18 +96,39 @@ impl Tape {
     }
 
     #[inline(always)]
+    fn push(&mut self, node: u8, kind: Kind, start: Option<usize>, len: i32) {
+        let start = start.map_or(NOWHERE, |start| start as i32);
+        if self.entries.push(Entry { node, kind, shrinkage: 0, start, len }).is_err() {
+            self.overflowed = true;
+        }
+    }
+
+    /// Notes a scalar that has no escapes and lies within the piece.
+    #[inline(always)]
+    pub(super) fn add_scalar(
+        &mut self,
+        node: u8,
+        kind: Kind,
+        span: Range<usize>,
+        keep_bytes: bool,
+    ) {
+        let len = (span.end - span.start) as i32;
+        if !is_absent(kind, len) {
+            self.push(node, kind, keep_bytes.then_some(span.start), len);
+        }
+    }
+
+    /// Returns whether there was room.
+    #[inline(always)]
     pub(super) fn open(&mut self, node: u8, kind: Kind, at: usize, keep_bytes: bool) -> bool {
-        let (start, len) = (if keep_bytes { at as i32 } else { NOWHERE }, !(self.base + at as i32));
-        self.overflowed |=
-            self.entries.push(Entry { node, kind, shrinkage: 0, start, len }).is_err();
+        self.push(node, kind, keep_bytes.then_some(at), !(self.base + at as i32));
         !self.overflowed
     }
 
-    #[inline(always)]
     pub(super) fn close_scalar(&mut self, end: usize, shrinkage: u16) {
         let Some(entry) = self.entries.last_mut() else { return };
         (entry.len, entry.shrinkage) = (self.base + end as i32 - !entry.len, shrinkage);
-        if entry.len == 0 || (entry.kind == Kind::Boolean && entry.len() == "false".len()) {
+        if is_absent(entry.kind, entry.len) {
             self.pop();
         }
     }

@@ -55,7 +55,7 @@ impl Blocks {
     pub(super) fn split(&mut self, key: u32, value: WireValue<'_>, sink: &mut Sink<'_>) -> Result {
         self.splitter.key = Some(key);
         let (mut unescaper, mut result) = (core::mem::take(&mut self.splitter.unescaper), Ok(()));
-        self.output.fork().unescape(value, &mut unescaper, &mut |text| {
+        self.output.fork().unescape(value, &mut unescaper, |text| {
             result = result.and_then(|()| self.route(text.as_bytes(), sink));
         });
         self.splitter.unescaper = unescaper;

@@ -3,19 +3,24 @@
 use super::dialect::Count;
 use crate::json::Kind;
 
-/// Values are named by their position on the tape. With no memo, nothing reads this.
+/// Values are named by their position on the tape. Where there is no memo, it is empty.
 #[derive(Clone, Copy, Debug, Default)]
 pub(super) struct Trace {
     /// The values whose bytes decided something.
+    #[cfg(feature = "alloc")]
     pub(super) read: u64,
     /// For each count, the value that set it last, plus one.
+    #[cfg(feature = "alloc")]
     pub(super) counts: [u8; 8],
     /// The block that was added to, and the string that was added.
+    #[cfg(feature = "alloc")]
     pub(super) delta: Option<(u32, u8)>,
-    /// It did something else, which another such event would not simply repeat.
+    /// It did something else, which another such event would do again.
+    #[cfg(feature = "alloc")]
     pub(super) disturbed: bool,
 }
 
+#[cfg(feature = "alloc")]
 impl Trace {
     #[inline]
     pub(super) fn disturb(&mut self) {
@@ -24,23 +29,25 @@ impl Trace {
 
     #[inline]
     pub(super) fn read(&mut self, value: usize) {
-        if cfg!(feature = "alloc") {
-            self.read |= 1 << (value % 64);
-        }
+        self.read |= 1 << (value % 64);
     }
 
     #[inline]
     pub(super) fn count(&mut self, count: Count, value: usize) {
-        if cfg!(feature = "alloc") {
-            self.counts[count as usize] = (value as u8).wrapping_add(1);
-        }
+        self.counts[count as usize] = (value as u8).wrapping_add(1);
     }
 
     #[inline]
     pub(super) fn append(&mut self, slot: usize, value: usize, kind: Kind) {
-        if cfg!(feature = "alloc") {
-            self.disturbed |= self.delta.is_some() || kind != Kind::String;
-            self.delta = Some((slot as u32, value as u8));
-        }
+        self.disturbed |= self.delta.is_some() || kind != Kind::String;
+        self.delta = Some((slot as u32, value as u8));
     }
+}
+
+#[cfg(not(feature = "alloc"))]
+impl Trace {
+    pub(super) fn disturb(&mut self) {}
+    pub(super) fn read(&mut self, _: usize) {}
+    pub(super) fn count(&mut self, _: Count, _: usize) {}
+    pub(super) fn append(&mut self, _: usize, _: usize, _: Kind) {}
 }

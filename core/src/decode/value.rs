@@ -22,10 +22,17 @@ impl<'a> WireValue<'a> {
         self.kind == Kind::String
     }
 
-    /// The value of an object's field.
-    pub fn get(self, key: &str) -> Option<Self> {
+    /// An object's keys, as they are spelled, with their values.
+    pub fn fields(self) -> impl Iterator<Item = (&'a str, Self)> {
         let object = if self.kind == Kind::Object { self.raw() } else { "" };
-        let json = Members::new(object).find(|member| member.is(key))?.value;
+        Members::new(object).filter_map(|member| Some((member.key, Self::of(member.value)?)))
+    }
+
+    pub(super) fn get(self, key: &str) -> Option<Self> {
+        self.fields().find(|field| field.0 == key).map(|field| field.1)
+    }
+
+    fn of(json: &'a str) -> Option<Self> {
         let kind = match json.as_bytes().first()? {
             b'"' => Kind::String,
             b'{' => Kind::Object,
@@ -38,9 +45,9 @@ impl<'a> WireValue<'a> {
         Some(Self { raw, kind, escaped: kind == Kind::String })
     }
 
-    /// Text that has no escapes to undo.
+    /// Text that is no JSON string, and so has no escapes to undo.
     pub(super) fn plain(raw: &'a [u8]) -> Self {
-        Self { raw, kind: Kind::String, escaped: false }
+        Self { raw, ..Self::default() }
     }
 
     #[inline]

@@ -1,6 +1,6 @@
 //! Walks the top level of JSON text that is known to be valid.
 
-use super::{MAX_DEPTH, Scanner, next_token, spells};
+use super::{StringScanner, next_token, spells};
 
 /// The members of an object or the elements of an array. Any other value has none.
 #[derive(Clone, Debug)]
@@ -34,7 +34,7 @@ impl<'a> Members<'a> {
         let mut at = 0;
         next_token(self.rest.as_bytes(), &mut at).filter(|byte| b"{[,:".contains(byte))?;
         let rest = self.rest.get(at..)?.trim_ascii_start();
-        let end = Scanner::new(MAX_DEPTH).scan(rest.as_bytes(), &mut ()).ok()??;
+        let end = value_end(rest.as_bytes())?;
         let value;
         (value, self.rest) = rest.split_at_checked(end)?;
         Some(value)
@@ -47,6 +47,21 @@ impl<'a> Iterator for Members<'a> {
     fn next(&mut self) -> Option<Member<'a>> {
         let key = if self.keyed { unquote(self.take_value()?)? } else { "" };
         Some(Member { key, value: self.take_value()? })
+    }
+}
+
+/// The JSON is valid, so only strings and brackets need following.
+fn value_end(json: &[u8]) -> Option<usize> {
+    let (mut at, mut depth) = (0, 0_usize);
+    loop {
+        match json.get(at)? {
+            b'"' => at = StringScanner::whole(json, at + 1)?,
+            b'{' | b'[' => depth += 1,
+            b'}' | b']' | b',' | b':' | ..=b' ' if depth == 0 => return (at > 0).then_some(at),
+            b'}' | b']' => depth -= 1,
+            _ => {}
+        }
+        at += 1;
     }
 }
 

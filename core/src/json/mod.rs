@@ -129,8 +129,7 @@ impl Json<'_> {
         while let Some(byte) = next_token(bytes, &mut at) {
             let start = at - 1;
             if byte == b'"' {
-                let end = StringScanner::default().scan(bytes, at);
-                at = end.ok().flatten().map_or(bytes.len(), |quote| quote + 1);
+                at = StringScanner::whole(bytes, at).map_or(bytes.len(), |quote| quote + 1);
             }
             compact.push_str(valid.get(start..at).unwrap_or_default());
         }

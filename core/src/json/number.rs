@@ -18,8 +18,15 @@ pub(crate) enum NumberScanner {
 }
 
 impl NumberScanner {
-    /// The index after the number, or `None` if it may go on in the next read.
+    /// The end of a number that lies within `input`.
+    #[cfg(feature = "alloc")]
     #[inline]
+    pub(crate) fn whole(input: &[u8], at: usize) -> Option<usize> {
+        whole_integer_end(input, at).or_else(|| Self::Start.scan(input, at).ok()?)
+    }
+
+    /// The index after the number, or `None` if it may go on in the next read.
+    #[inline(never)]
     pub(crate) fn scan(&mut self, input: &[u8], mut at: usize) -> Result<Option<usize>, JsonError> {
         use NumberScanner::*;
         while let Some(&byte) = input.get(at) {
@@ -48,4 +55,20 @@ impl NumberScanner {
     pub(crate) fn is_whole(self) -> bool {
         matches!(self, Self::Zero | Self::Integer | Self::Fraction | Self::Exponent)
     }
+}
+
+/// The end of the number at `start`, if it is plain digits and something follows it.
+#[inline(always)]
+pub(super) fn whole_integer_end(input: &[u8], start: usize) -> Option<usize> {
+    let mut end = start + 1;
+    match input.get(start)? {
+        b'0' => {}
+        b'1'..=b'9' => {
+            while input.get(end)?.is_ascii_digit() {
+                end += 1;
+            }
+        }
+        _ => return None,
+    }
+    (*input.get(end)? != b'.' && *input.get(end)? | 0x20 != b'e').then_some(end)
 }

@@ -1,6 +1,8 @@
 //! A JSON scanner that checks everything, stores nothing, and resumes at any byte.
 
+use super::number::whole_integer_end;
 use super::{JsonError, NumberScanner, StringScanner};
+use crate::unchecked::runs;
 
 /// The type of a JSON value.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
@@ -20,8 +22,17 @@ pub(crate) trait Visitor {
     fn key_piece(&mut self, _raw: &[u8]) {}
     /// A key, or the last part of one.
     fn key(&mut self, _raw: &[u8], _escaped: bool) {}
+    /// A whole key with no escapes.
+    fn plain_key(&mut self, raw: &[u8]) {
+        self.key(raw, false);
+    }
     fn begin_scalar(&mut self, _kind: Kind, _at: usize) {}
     fn end_scalar(&mut self, _end: usize, _shrinkage: u16) {}
+    /// A whole scalar with no escapes.
+    fn plain_scalar(&mut self, kind: Kind, start: usize, end: usize) {
+        self.begin_scalar(kind, start);
+        self.end_scalar(end, 0);
+    }
     fn begin_container(&mut self, _kind: Kind, _at: usize) {}
     fn end_container(&mut self, _end: usize, _empty: bool) {}
 }
@@ -83,6 +94,11 @@ impl Scanner {
         self.state == State::Value && self.depth == 0
     }
 
+    #[inline]
+    pub(crate) fn is_done(&self) -> bool {
+        self.state == State::Done
+    }
+
     /// Whether the value is whole if the input ends here.
     pub(crate) fn is_whole(&self) -> bool {
         self.state == State::Done
@@ -90,116 +106,177 @@ impl Scanner {
     }
 
     /// Returns the index after the value, or `None` if it goes on in the next read.
-    ///
-    /// The states are tested in the order in which an object's member passes through them, so
-    /// the usual path falls from each into the next with no dispatch.
+    #[inline]
     pub(crate) fn scan(
         &mut self,
         input: &[u8],
         visitor: &mut impl Visitor,
     ) -> Result<Option<usize>, JsonError> {
+        let end = self.advance(input, false, visitor)?;
+        Ok(self.is_done().then_some(end))
+    }
+
+    /// Scans to the end of the value or of `input`, or with `by_lines` to a line end, and returns
+    /// how far that is.
+    ///
+    /// The states are tested in the order in which an object's member passes through them, so the
+    /// usual path falls from each into the next with no dispatch. A plain token that lies within
+    /// the read is taken in one step, and any other is left to a scanner that can resume.
+    pub(crate) fn advance(
+        &mut self,
+        input: &[u8],
+        by_lines: bool,
+        visitor: &mut impl Visitor,
+    ) -> Result<usize, JsonError> {
         let (mut at, mut state) = (0, self.state);
         let mut in_array = self.in_array();
-        macro_rules! or_suspend {
-            ($found:expr) => {
-                match $found {
-                    Some(found) => found,
-                    None => break,
+        macro_rules! token {
+            ($suspend:lifetime) => {
+                match input.get(at) {
+                    Some(&byte @ b'!'..) => byte,
+                    _ => match skip_space(input, at, by_lines) {
+                        (end, Some(byte)) => {
+                            at = end;
+                            byte
+                        }
+                        (end, None) => {
+                            at = end;
+                            break $suspend;
+                        }
+                    },
                 }
             };
         }
-        loop {
-            if matches!(state, State::FirstKey | State::NextKey) {
-                state = match or_suspend!(next_token(input, &mut at)) {
-                    b'"' => State::InKey,
-                    b'}' if state == State::FirstKey => {
-                        in_array = self.close(at, true, visitor);
-                        State::AfterValue
-                    }
-                    _ => return Err(JsonError::Syntax),
-                };
-            }
-            if state == State::InKey {
-                let Some(end) = self.string.scan(input, at)? else {
-                    visitor.key_piece(input.get(at..).unwrap_or_default());
+        'scan: loop {
+            if matches!(state, State::InKey | State::InString | State::InNumber | State::InWord) {
+                let Some(end) = self.finish_token(state, input, at, visitor)? else {
+                    at = input.len();
                     break;
                 };
-                let escaped = self.string.take_shrinkage() != 0;
-                visitor.key(input.get(at..end).unwrap_or_default(), escaped);
-                (at, state) = (end + 1, State::Colon);
+                (at, state) =
+                    (end, if state == State::InKey { State::Colon } else { State::AfterValue });
             }
-            if state == State::Colon {
-                if or_suspend!(next_token(input, &mut at)) != b':' {
-                    return Err(JsonError::Syntax);
+            loop {
+                if state == State::Colon {
+                    if token!('scan) != b':' {
+                        return Err(JsonError::Syntax);
+                    }
+                    (at, state) = (at + 1, State::Value);
                 }
-                state = State::Value;
-            }
-            if matches!(state, State::FirstValue | State::Value) {
-                state = match or_suspend!(next_token(input, &mut at)) {
-                    b'"' => {
-                        visitor.begin_scalar(Kind::String, at);
-                        State::InString
-                    }
-                    opener @ (b'{' | b'[') => {
-                        in_array = opener == b'[';
-                        self.open(in_array, at - 1, visitor)?;
-                        if in_array { State::FirstValue } else { State::FirstKey }
-                    }
-                    b'-' | b'0'..=b'9' => {
-                        (at, self.number) = (at - 1, NumberScanner::Start);
-                        visitor.begin_scalar(Kind::Number, at);
-                        State::InNumber
-                    }
-                    b']' if state == State::FirstValue => {
+                if matches!(state, State::FirstValue | State::Value) {
+                    let byte = token!('scan);
+                    if byte == b'"' {
+                        let start = at + 1;
+                        at = runs::plain_ascii_end(input, start);
+                        if input.get(at) != Some(&b'"') {
+                            visitor.begin_scalar(Kind::String, start);
+                            state = State::InString;
+                            continue 'scan;
+                        }
+                        visitor.plain_scalar(Kind::String, start, at);
+                        (at, state) = (at + 1, State::AfterValue);
+                    } else if byte | 0x20 == b'{' {
+                        in_array = byte == b'[';
+                        self.open(in_array, at, visitor)?;
+                        (at, state) =
+                            (at + 1, if in_array { State::FirstValue } else { State::FirstKey });
+                    } else if byte == b']' && state == State::FirstValue {
+                        (at, state) = (at + 1, State::AfterValue);
                         in_array = self.close(at, true, visitor);
-                        State::AfterValue
-                    }
-                    letter => {
-                        let (kind, rest) = match letter {
-                            b'n' => (Kind::Null, b"ull\0"),
-                            b't' => (Kind::Boolean, b"rue\0"),
-                            b'f' => (Kind::Boolean, b"alse"),
+                    } else {
+                        let (kind, word) = match byte {
+                            b'-' | b'0'..=b'9' => (Kind::Number, 0),
+                            b'n' => (Kind::Null, u32::from_le_bytes(*b"null")),
+                            b't' => (Kind::Boolean, u32::from_le_bytes(*b"true")),
+                            b'f' => (Kind::Boolean, u32::from_le_bytes(*b"alse")),
                             _ => return Err(JsonError::Syntax),
                         };
-                        self.word = u32::from_le_bytes(*rest);
-                        visitor.begin_scalar(kind, at - 1);
-                        State::InWord
-                    }
-                };
-            }
-            if state == State::InString {
-                let end = or_suspend!(self.string.scan(input, at)?);
-                visitor.end_scalar(end, self.string.take_shrinkage());
-                (at, state) = (end + 1, State::AfterValue);
-            } else if matches!(state, State::InNumber | State::InWord) {
-                at = or_suspend!(match state {
-                    State::InNumber => self.number.scan(input, at)?,
-                    _ => self.scan_word(input, at)?,
-                });
-                visitor.end_scalar(at, 0);
-                state = State::AfterValue;
-            }
-            while state == State::AfterValue && self.depth > 0 {
-                match (next_token(input, &mut at), in_array) {
-                    (Some(b','), false) => state = State::NextKey,
-                    (Some(b','), true) => state = State::Value,
-                    (Some(b'}'), false) | (Some(b']'), true) => {
-                        in_array = self.close(at, false, visitor);
-                    }
-                    (Some(_), _) => return Err(JsonError::Syntax),
-                    (None, _) => {
-                        self.state = state;
-                        return Ok(None);
+                        let start = at;
+                        let end = if kind == Kind::Number {
+                            whole_integer_end(input, at)
+                        } else {
+                            at += usize::from(byte == b'f');
+                            let found = input.get(at..).and_then(<[u8]>::first_chunk);
+                            (found == Some(&word.to_le_bytes())).then_some(at + 4)
+                        };
+                        let Some(end) = end else {
+                            visitor.begin_scalar(kind, start);
+                            (self.number, self.word) = (NumberScanner::Start, word);
+                            state =
+                                if kind == Kind::Number { State::InNumber } else { State::InWord };
+                            continue 'scan;
+                        };
+                        visitor.plain_scalar(kind, start, end);
+                        (at, state) = (end, State::AfterValue);
                     }
                 }
-            }
-            if matches!(state, State::AfterValue | State::Done) {
-                self.state = State::Done;
-                return Ok(Some(at));
+                while state == State::AfterValue {
+                    if self.depth == 0 {
+                        state = State::Done;
+                        break 'scan;
+                    }
+                    match (token!('scan), in_array) {
+                        (b',', false) => state = State::NextKey,
+                        (b',', true) => state = State::Value,
+                        (b'}', false) | (b']', true) => {
+                            in_array = self.close(at + 1, false, visitor)
+                        }
+                        _ => return Err(JsonError::Syntax),
+                    }
+                    at += 1;
+                }
+                if matches!(state, State::FirstKey | State::NextKey) {
+                    match token!('scan) {
+                        b'"' => at += 1,
+                        b'}' if state == State::FirstKey => {
+                            (at, state) = (at + 1, State::AfterValue);
+                            in_array = self.close(at, true, visitor);
+                            continue;
+                        }
+                        _ => return Err(JsonError::Syntax),
+                    }
+                    let end = runs::plain_ascii_end(input, at);
+                    let Some((key, b"\":")) =
+                        input.get(at..end + 2).and_then(<[u8]>::split_last_chunk)
+                    else {
+                        state = State::InKey;
+                        continue 'scan;
+                    };
+                    visitor.plain_key(key);
+                    (at, state) = (end + 2, State::Value);
+                } else if state == State::Done {
+                    break 'scan;
+                }
             }
         }
         self.state = state;
-        Ok(None)
+        Ok(at)
+    }
+
+    /// Goes on with the token that `state` is in, and returns the index after it.
+    #[inline(never)]
+    fn finish_token(
+        &mut self,
+        state: State,
+        input: &[u8],
+        at: usize,
+        visitor: &mut impl Visitor,
+    ) -> Result<Option<usize>, JsonError> {
+        let end = match state {
+            State::InNumber => self.number.scan(input, at)?,
+            State::InWord => self.scan_word(input, at)?,
+            _ => self.string.scan(input, at)?,
+        };
+        match end {
+            None if state == State::InKey => visitor.key_piece(input.get(at..).unwrap_or_default()),
+            None => {}
+            Some(end) if state == State::InKey => {
+                visitor
+                    .key(input.get(at..end).unwrap_or_default(), self.string.take_shrinkage() != 0);
+            }
+            Some(end) => visitor.end_scalar(end, self.string.take_shrinkage()),
+        }
+        Ok(end.map(|end| end + usize::from(matches!(state, State::InKey | State::InString))))
     }
 
     /// Scans a read that must hold nothing but the value and white space.
@@ -217,7 +294,6 @@ impl Scanner {
         }
     }
 
-    #[inline(always)]
     fn scan_word(&mut self, input: &[u8], mut at: usize) -> Result<Option<usize>, JsonError> {
         while self.word != 0 {
             match input.get(at) {
@@ -265,14 +341,23 @@ impl Scanner {
     }
 }
 
-/// Takes the next byte that is not white space.
-#[inline(always)]
-pub(crate) fn next_token(input: &[u8], at: &mut usize) -> Option<u8> {
+/// The first byte from `at` that is not white space, or with `by_lines` none at a line end.
+#[inline(never)]
+fn skip_space(input: &[u8], mut at: usize, by_lines: bool) -> (usize, Option<u8>) {
     loop {
-        let byte = *input.get(*at)?;
-        *at += 1;
-        if byte > b' ' || !matches!(byte, b' ' | b'\t' | b'\n' | b'\r') {
-            return Some(byte);
+        match input.get(at).copied() {
+            Some(b' ' | b'\t') => at += 1,
+            Some(b'\n' | b'\r') if by_lines => return (at, None),
+            Some(b'\n' | b'\r') => at += 1,
+            byte => return (at, byte),
         }
     }
+}
+
+/// Takes the next byte that is not white space.
+#[inline]
+pub(crate) fn next_token(input: &[u8], at: &mut usize) -> Option<u8> {
+    let (end, byte) = skip_space(input, *at, false);
+    *at = end + 1;
+    byte
 }

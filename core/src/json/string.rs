@@ -27,16 +27,15 @@ pub(crate) struct StringScanner {
 }
 
 impl StringScanner {
-    /// The index of the closing quote, or `None` if the string goes on in the next read.
+    /// The index of the closing quote, for a string that lies within `input`.
     #[inline(always)]
-    pub(crate) fn scan(&mut self, input: &[u8], mut at: usize) -> Result<Option<usize>, JsonError> {
-        if matches!(self.partial, Partial::None) {
-            at = runs::plain_ascii_end(input, at);
-            if input.get(at) == Some(&b'"') {
-                return Ok(Some(at));
-            }
+    pub(crate) fn whole(input: &[u8], mut at: usize) -> Option<usize> {
+        at = runs::plain_ascii_end(input, at);
+        if input.get(at) == Some(&b'"') {
+            Some(at)
+        } else {
+            Self::default().scan(input, at).ok()?
         }
-        self.scan_specials(input, at)
     }
 
     /// How many bytes shorter the finished string is once unescaped, up to `u16::MAX`.
@@ -45,27 +44,39 @@ impl StringScanner {
         core::mem::take(&mut self.shrinkage)
     }
 
+    /// The index of the closing quote, or `None` if the string goes on in the next read.
     #[inline(never)]
-    fn scan_specials(&mut self, input: &[u8], mut at: usize) -> Result<Option<usize>, JsonError> {
-        while let Some(&byte) = input.get(at) {
-            at = match (self.partial, byte) {
-                (Partial::None, b'"') => return Ok(Some(at)),
-                (Partial::None, b'\\') if input.get(at + 1).copied().and_then(short).is_some() => {
-                    self.shrink(1);
-                    runs::plain_ascii_end(input, at + 2)
+    pub(crate) fn scan(&mut self, input: &[u8], mut at: usize) -> Result<Option<usize>, JsonError> {
+        loop {
+            while !matches!(self.partial, Partial::None) {
+                let Some(&byte) = input.get(at) else { return Ok(None) };
+                (self.partial, at) = (self.continue_partial(byte)?, at + 1);
+            }
+            loop {
+                match input.get(at..).unwrap_or_default() {
+                    [] => return Ok(None),
+                    [b'"', ..] => return Ok(Some(at)),
+                    [b'\\', letter, ..] if short(*letter).is_some() => {
+                        self.shrink(1);
+                        at += 2;
+                    }
+                    [b'\\', ..] => {
+                        (self.partial, at) = (Partial::Backslash, at + 1);
+                        break;
+                    }
+                    [0..b' ', ..] => return Err(JsonError::Syntax),
+                    [0x80..=0xFF, ..] => {
+                        at = self.scan_characters(input, at)?;
+                        break;
+                    }
+                    _ => {}
                 }
-                (Partial::None, ..b' ') => return Err(JsonError::Syntax),
-                (Partial::None, 0x80..) => self.scan_characters(input, at)?,
-                (Partial::None, _) if byte != b'\\' => runs::plain_ascii_end(input, at),
-                _ => {
-                    self.partial = self.continue_partial(byte)?;
-                    at + 1
-                }
-            };
+                at = runs::plain_ascii_end(input, at);
+            }
         }
-        Ok(None)
     }
 
+    #[inline(never)]
     fn scan_characters(&mut self, input: &[u8], at: usize) -> Result<usize, JsonError> {
         let end = runs::plain_end(input, at);
         let run = input.get(at..end).unwrap_or_default();
@@ -79,9 +90,10 @@ impl StringScanner {
         }
     }
 
+    #[inline(never)]
     fn continue_partial(&mut self, byte: u8) -> Result<Partial, JsonError> {
         Ok(match self.partial {
-            Partial::None => Partial::Backslash,
+            Partial::None => Partial::None,
             Partial::Backslash if byte == b'u' => Partial::Unicode { digits: 0, unit: 0 },
             Partial::Backslash => {
                 short(byte).ok_or(JsonError::Syntax)?;
@@ -169,6 +181,40 @@ impl Unescaper {
                 }
             };
         }
+    }
+
+    /// Like `push`, into a buffer that has room, and returns the length. Text is mostly short runs
+    /// between simple escapes, for which this needs no call.
+    #[cfg(feature = "alloc")]
+    #[inline]
+    pub(crate) fn push_into(&mut self, mut raw: &[u8], text: &mut [u8]) -> usize {
+        let mut len = 0;
+        while let (true, [byte, rest @ ..], Some(place)) = (self.is_idle(), raw, text.get_mut(len))
+        {
+            (*place, raw) = match (byte, rest) {
+                (b'\\', [letter, rest @ ..]) => match short(*letter) {
+                    Some(byte) => (byte, rest),
+                    None => break,
+                },
+                _ => (*byte, rest),
+            };
+            len += 1;
+            while let (Some((word, rest)), Some(place)) =
+                (raw.split_first_chunk::<8>(), text.get_mut(len..len + 8))
+            {
+                place.copy_from_slice(word);
+                let run = runs::plain_in_word(*word);
+                (len, raw) =
+                    (len + run, if run == 8 { rest } else { raw.get(run..).unwrap_or_default() });
+                if run < 8 {
+                    break;
+                }
+            }
+        }
+        if !raw.is_empty() {
+            self.push(raw, &mut |piece| len = crate::storage::put(text, len, piece).unwrap_or(len));
+        }
+        len
     }
 
     /// Gives up waiting for a low surrogate.

@@ -1,4 +1,4 @@
-//! Splits an event stream into fields, and hands on their values in pieces. It stores no bytes.
+//! Splits an event stream into fields, whose values the caller takes in pieces. It stores no bytes.
 
 use crate::unchecked::runs;
 
@@ -16,9 +16,11 @@ pub(crate) enum Field {
 }
 
 #[derive(Clone, Copy, Debug)]
-pub(crate) enum Token<'a> {
-    /// Part of a field's value; `last` if the line ends after it.
-    Piece { field: Field, bytes: &'a [u8], last: bool },
+pub(crate) enum Token {
+    /// The input goes on with a field's value. The caller takes that, and then calls `end_line`.
+    Value(Field),
+    /// The line is of an unknown field, and this much of it has been taken.
+    Unknown(&'static [u8]),
     /// The empty line that ends an event.
     Blank,
 }
@@ -62,6 +64,12 @@ impl Lexer {
         self.0 == State::LineStart
     }
 
+    #[cfg(feature = "alloc")]
+    #[inline]
+    pub(crate) fn in_value(self) -> bool {
+        matches!(self.0, State::Value(_))
+    }
+
     /// The field whose line has begun and not ended.
     pub(crate) fn open_field(self) -> Option<Field> {
         match self.0 {
@@ -72,7 +80,7 @@ impl Lexer {
 
     /// Takes the next token from `input`, or all of it if there is none.
     #[inline]
-    pub(crate) fn next<'a>(&mut self, input: &mut &'a [u8]) -> Option<Token<'a>> {
+    pub(crate) fn next(&mut self, input: &mut &[u8]) -> Option<Token> {
         loop {
             let (&byte, rest) = input.split_first()?;
             match self.0 {
@@ -97,17 +105,20 @@ impl Lexer {
                     *input = if byte == b' ' { rest } else { input };
                     self.0 = State::Value(field);
                 }
-                State::Value(field) => {
-                    let bytes;
-                    (bytes, *input) = input.split_at_checked(runs::line_end(input, 0))?;
-                    return Some(Token::Piece { field, bytes, last: self.end_line(input) });
-                }
+                State::Value(field) => return Some(Token::Value(field)),
             }
         }
     }
 
+    /// Takes the rest of the line, as far as `input` has it.
     #[inline]
-    fn end_line(&mut self, input: &mut &[u8]) -> bool {
+    pub(crate) fn take_line<'a>(input: &mut &'a [u8]) -> &'a [u8] {
+        input.split_off(..runs::line_end(input, 0)).unwrap_or_default()
+    }
+
+    /// Takes a line end, if `input` starts with one.
+    #[inline]
+    pub(crate) fn end_line(&mut self, input: &mut &[u8]) -> bool {
         (*input, self.0) = match *input {
             [b'\n', rest @ ..] | [b'\r', b'\n', rest @ ..] => (rest, State::LineStart),
             [b'\r', rest @ ..] => (rest, State::AfterCr),
@@ -118,13 +129,7 @@ impl Lexer {
 
     /// Gives a token when the line turns out to be an unknown field: what was read of it so far.
     #[inline(never)]
-    fn continue_name(
-        &mut self,
-        name: u8,
-        len: u8,
-        byte: u8,
-        input: &mut &[u8],
-    ) -> Option<Token<'static>> {
+    fn continue_name(&mut self, name: u8, len: u8, byte: u8, input: &mut &[u8]) -> Option<Token> {
         let seen = NAMES.get(usize::from(name))?.0.get(..usize::from(len))?;
         let in_mark = name == BYTE_ORDER_MARK;
         let ends = matches!(byte, b':' | b'\r' | b'\n');
@@ -140,7 +145,7 @@ impl Lexer {
             None if in_mark && len == 0 => (0, State::LineStart),
             None => {
                 self.0 = State::Value(Field::Other);
-                return Some(Token::Piece { field: Field::Other, bytes: seen, last: false });
+                return Some(Token::Unknown(seen));
             }
         };
         (*input, self.0) = (input.get(taken..)?, state);

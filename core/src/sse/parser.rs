@@ -78,6 +78,16 @@ impl<'s> Parser<'s> {
             return Ok(None);
         }
         if !self.clean {
+            // A host that reads a byte at a time mostly adds one to a line.
+            #[cfg(feature = "alloc")]
+            if let ([byte @ b' '..=0xFF], true) =
+                (*input, self.lent == Lent::Nothing && self.lexer.in_value())
+                && self.data.len() + 1 < self.max_event_bytes
+                && self.data.push(&[*byte]).is_ok()
+            {
+                *input = &[];
+                return Ok(None);
+            }
             self.release()?;
         }
         if self.clean
@@ -122,13 +132,17 @@ impl<'s> Parser<'s> {
     fn gather(&mut self, input: &mut &[u8]) -> Result<Option<Item<'_>>, Error> {
         self.clean = false;
         while let Some(token) = self.lexer.next(input) {
-            let Token::Piece { field, bytes, last } = token else {
-                if self.line_start > 0 {
+            let (field, bytes, last) = match token {
+                Token::Value(field) => (field, Lexer::take_line(input), self.lexer.end_line(input)),
+                Token::Unknown(start) => (Field::Other, start, false),
+                Token::Blank if self.line_start > 0 => {
                     self.lent = Lent::Event;
                     return Ok(Some(Item::Event(self.event())));
                 }
-                self.name.truncate(0);
-                continue;
+                Token::Blank => {
+                    self.name.truncate(0);
+                    continue;
+                }
             };
             if self.data.len() + bytes.len() >= self.max_event_bytes
                 || self.data.push(bytes).is_err()

@@ -4,3 +4,5 @@
 pub(crate) mod runs;
 #[cfg(feature = "alloc")]
 pub(crate) mod strings;
+#[cfg(all(target_arch = "x86_64", target_feature = "sse2"))]
+mod x86;

@@ -1,6 +1,7 @@
 //! What each dialect has beyond text: its own blocks, citations and replay data.
 
-use serde_json::json;
+use serde_json::{Value, json};
+use tokenwire_core::Block;
 
 use crate::support::*;
 
@@ -102,4 +103,28 @@ fn cohere_numbers_content_and_calls_apart() {
             {"type": "tool-call", "id": "a", "name": "f", "arguments": "[]"},
         ])
     );
+}
+
+#[test]
+fn each_recording_gives_what_it_was_recorded_for() {
+    let fixtures = std::path::Path::new(env!("CARGO_MANIFEST_DIR")).join("../fixtures/streams");
+    for dialect in ["openai-chat", "openai-responses", "anthropic", "ollama"] {
+        let reply = |case: &str| {
+            let extension = if dialect == "ollama" { "ndjson" } else { "sse" };
+            let body = std::fs::read(fixtures.join(dialect).join(case).with_extension(extension));
+            decode(dialect, body.unwrap())
+        };
+        let calls = reply("tool-call");
+        let found =
+            calls.tool_calls().map(|call| json!([call.name, call.arguments.parse::<Value>().ok()]));
+        assert_eq!(Vec::from_iter(found), [json!(["get_weather", {"city": "Paris"}])], "{dialect}");
+        assert_eq!(reply("text").blocks.len(), 1, "{dialect}");
+        assert!(
+            matches!(
+                reply("reasoning").blocks[..],
+                [Block::Reasoning { .. }] | [Block::Reasoning { .. }, Block::Text { .. }]
+            ),
+            "{dialect}"
+        );
+    }
 }

@@ -5,7 +5,6 @@ use core::ops::Range;
 use super::shape::{Filled, Filling, Hole, Shape};
 use super::{Delimiter, MAX_EVENT};
 use crate::decode::body::Body;
-use crate::decode::trace::Trace;
 use crate::json::{Kind, StringScanner};
 use crate::unchecked::runs;
 
@@ -28,11 +27,10 @@ impl Shape {
         delimiter: Delimiter,
         event: &[u8],
         payload: &[u8],
-        trace: &Trace,
     ) {
         self.forget();
-        if !trace.disturbed {
-            _ = self.try_learn(body, delimiter, event, payload, trace);
+        if !body.payload.trace.disturbed && body.payload.trace.delta.is_some() {
+            _ = self.try_learn(body, delimiter, event, payload);
         }
     }
 
@@ -42,8 +40,8 @@ impl Shape {
         delimiter: Delimiter,
         event: &[u8],
         payload: &[u8],
-        trace: &Trace,
     ) -> Option<()> {
+        let trace = &body.payload.trace;
         let (slot, delta) = trace.delta?;
         let event = match delimiter {
             #[cfg(feature = "event-stream")]
@@ -63,8 +61,9 @@ impl Shape {
         self.unplaced = false;
         for (entry, at) in tape.entries.iter().zip(0..) {
             let is_read = trace.read >> at & 1 == 1;
-            let counts =
-                trace.counts.iter().rev().fold(0, |bits, &by| bits << 1 | u8::from(by == at + 1));
+            let counts = || {
+                trace.counts.iter().rev().fold(0, |bits, &by| bits << 1 | u8::from(by == at + 1))
+            };
             let (start, end) =
                 ((offset + entry.span().start) as u16, (offset + entry.span().end) as u16);
             let role = match entry.kind {
@@ -79,7 +78,7 @@ impl Shape {
                     continue;
                 }
                 _ if is_read => Role::Read,
-                _ if counts != 0 => Role::Count(counts),
+                _ if entry.kind == Kind::Number && counts() != 0 => Role::Count(counts()),
                 _ => Role::Present,
             };
             self.values.push((start, role)).ok()?;
@@ -141,45 +140,53 @@ impl Shape {
             Some(hole) => hole.end.into(),
             None => self.payload.start,
         };
-        while start <= at {
-            let run = |is: fn(&u8) -> bool| {
-                start + bytes.iter().skip(start).take_while(|b| is(b)).count()
-            };
-            let spaces = run(|&byte| byte == b' ');
-            if at <= spaces && (found == b' ' || at < spaces) {
-                return Some((start..spaces, Filling::Spaces));
+        // Only the strings need following, up to the gap between two that has the difference.
+        loop {
+            let quote =
+                start + bytes.get(start..)?.iter().take_while(|&&byte| byte != b'"').count();
+            if at <= quote {
+                return self.hole_between_strings(bytes.get(..quote)?, start, at, found);
             }
-            start = match *bytes.get(start)? {
-                b'"' => {
-                    let end = StringScanner::default().scan(bytes, start + 1).ok()??;
-                    if start < at && at <= end {
-                        let is_key = bytes.get(end + 1..)?.trim_ascii_start().starts_with(b":");
-                        // An empty string may be a wanted one, which counted as absent.
-                        let may_be_empty = match self.role(start + 1) {
-                            _ if is_key || end == start + 1 => return None,
-                            None => !self.unplaced,
-                            Some(Role::Present) => false,
-                            Some(_) => return None,
-                        };
-                        return Some((start + 1..end, Filling::String { may_be_empty }));
-                    }
-                    end + 1
-                }
-                b'-' | b'0'..=b'9' => {
-                    let end = run(|byte| b"0123456789+-.eE".contains(byte));
-                    if at < end || (at == end && found != b' ') {
-                        return match self.role(start) {
-                            None | Some(Role::Present) => Some((start..end, Filling::Number)),
-                            Some(Role::Count(counts)) => Some((start..end, Filling::Count(counts))),
-                            Some(Role::Read) => None,
-                        };
-                    }
-                    end
-                }
-                _ => run(u8::is_ascii_lowercase).max(spaces).max(start + 1),
-            };
+            let end = StringScanner::whole(bytes, quote + 1)?;
+            if at <= end {
+                let is_key = bytes.get(end + 1..)?.trim_ascii_start().starts_with(b":");
+                let may_be_empty = match self.role(quote + 1) {
+                    // An empty string may be a wanted one, which counted as absent.
+                    _ if is_key || end == quote + 1 => return None,
+                    None => !self.unplaced,
+                    Some(Role::Present) => false,
+                    Some(_) => return None,
+                };
+                return Some((quote + 1..end, Filling::String { may_be_empty }));
+            }
+            start = end + 1;
         }
-        None
+    }
+
+    fn hole_between_strings(
+        &self,
+        bytes: &[u8],
+        start: usize,
+        at: usize,
+        found: u8,
+    ) -> Option<(Range<usize>, Filling)> {
+        let (before, after) = (bytes.get(start..at)?, bytes.get(at..)?);
+        let run = |is: fn(&&u8) -> bool| {
+            at - before.iter().rev().take_while(is).count()
+                ..at + after.iter().take_while(is).count()
+        };
+        let token = run(|byte| byte.is_ascii_alphanumeric() || b"+-.".contains(byte));
+        let inside_token = token.start < at && at < token.end;
+        if !inside_token && (found == b' ' || (after.starts_with(b" ") && !found.is_ascii_digit()))
+        {
+            return Some((run(|&&byte| byte == b' '), Filling::Spaces));
+        }
+        bytes.get(token.clone())?.first().filter(|byte| matches!(byte, b'-' | b'0'..=b'9'))?;
+        match self.role(token.start) {
+            None | Some(Role::Present) => Some((token, Filling::Number)),
+            Some(Role::Count(counts)) => Some((token, Filling::Count(counts))),
+            Some(Role::Read) => None,
+        }
     }
 
     fn role(&self, start: usize) -> Option<Role> {

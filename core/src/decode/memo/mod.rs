@@ -22,6 +22,8 @@ pub(super) struct Memo {
     shape: Shape,
     /// The start of an event that a read has cut. Whole, it can match a shape or become one.
     held: Vec<u8>,
+    /// Up to this length, only a line end can complete it.
+    hold_bytes: usize,
 }
 
 /// The framings whose events can be told apart without scanning them.
@@ -41,20 +43,39 @@ impl Memo {
         mut input: &[u8],
         sink: &mut impl FnMut(Event<'_>),
     ) {
-        if let (false, Some(delimiter)) = (self.held.is_empty(), body.delimiter()) {
-            let end = delimiter.event_end(&self.held, input);
-            let taken = end.unwrap_or(input.len()).min(MAX_EVENT);
-            self.held.extend_from_slice(input.split_off(..taken).unwrap_or_default());
-            if end.is_none() && self.held.len() < MAX_EVENT {
-                return;
+        if !self.held.is_empty() {
+            // A host that reads a byte at a time mostly adds one to a line.
+            if let ([byte @ b' '..=0xFF], true) = (input, self.held.len() < self.hold_bytes) {
+                return self.held.push(*byte);
             }
-            self.release(body, sink);
+            input = self.complete_held(body, input, sink);
         }
         self.run(body, input, true, sink);
     }
 
+    /// Adds the rest of the held event if `input` has it, decodes it, and returns what follows.
+    #[inline(never)]
+    fn complete_held<'i>(
+        &mut self,
+        body: &mut Body<'_>,
+        input: &'i [u8],
+        mut sink: &mut dyn FnMut(Event<'_>),
+    ) -> &'i [u8] {
+        let end =
+            body.delimiter().map_or(Some(0), |delimiter| delimiter.event_end(&self.held, input));
+        let (taken, rest) = input.split_at(end.unwrap_or(input.len()).min(MAX_EVENT));
+        self.held.extend_from_slice(taken);
+        if end.is_some() || self.held.len() >= MAX_EVENT {
+            self.release(body, &mut sink);
+        }
+        rest
+    }
+
     /// Decodes what is held, whole or not.
     pub(super) fn release(&mut self, body: &mut Body<'_>, sink: &mut impl FnMut(Event<'_>)) {
+        if self.held.is_empty() {
+            return;
+        }
         let mut held = core::mem::take(&mut self.held);
         self.run(body, &held, false, sink);
         held.clear();
@@ -89,7 +110,10 @@ impl Memo {
         let delimiter = body.delimiter();
         if let Some(delimiter) = delimiter {
             if may_hold && input.len() < MAX_EVENT && !delimiter.has_event(input) {
+                self.held.reserve(input.len().max(512));
                 self.held.extend_from_slice(input);
+                let by_lines = matches!(delimiter, Delimiter::BlankLine | Delimiter::LineEnd);
+                self.hold_bytes = if by_lines { MAX_EVENT } else { 0 };
                 return &[];
             }
             if self.shape.widen(input) {
@@ -100,8 +124,8 @@ impl Memo {
         let mapped = body.advance(&mut rest, sink);
         let event = input.get(..input.len() - rest.len()).unwrap_or_default();
         match (mapped, delimiter.and(body.delimiter())) {
-            (Some((trace, payload)), Some(delimiter)) => {
-                self.shape.learn(body, delimiter, event, payload, &trace);
+            (Some(payload), Some(delimiter)) => {
+                self.shape.learn(body, delimiter, event, payload);
             }
             // A comment or an empty event changes nothing.
             (None, Some(_)) => {}
@@ -117,7 +141,7 @@ impl Body<'_> {
     fn delimiter(&self) -> Option<Delimiter> {
         let delimiter = match &self.framer {
             Framer::Sse { lexer, .. } if lexer.at_line_start() => Delimiter::BlankLine,
-            Framer::Json if self.payload.recognised && !self.payload.capture.whole_body => {
+            Framer::Json if self.payload.recognised && !self.payload.capture.is_whole_body() => {
                 Delimiter::LineEnd
             }
             #[cfg(feature = "event-stream")]
@@ -131,8 +155,11 @@ impl Body<'_> {
 impl Delimiter {
     #[inline]
     fn has_event(self, input: &[u8]) -> bool {
-        (self == Self::BlankLine && input.ends_with(b"\n\n"))
-            || self.event_end(&[], input).is_some()
+        let ends_with_one = match self {
+            Self::BlankLine => input.ends_with(b"\n\n") || input.ends_with(b"\n\r\n"),
+            _ => self == Self::LineEnd && input.ends_with(b"\n"),
+        };
+        ends_with_one || self.event_end(&[], input).is_some()
     }
 
     /// Where in `input` the event ends that starts with `held`.

@@ -6,7 +6,7 @@ use core::ops::Range;
 use super::learn::Role;
 use crate::decode::body::Body;
 use crate::decode::{Event, WireValue};
-use crate::json::{Kind, NumberScanner, StringScanner};
+use crate::json::{NumberScanner, StringScanner};
 use crate::storage::Stack;
 use crate::unchecked::runs;
 
@@ -52,11 +52,11 @@ pub(super) enum Filling {
 /// What stood in an event's holes.
 #[derive(Default)]
 pub(super) struct Filled<'i> {
-    /// The delta if it is plain ASCII, or else empty.
+    /// The delta's leading plain ASCII, and all of it as it is spelled.
     ascii: &'i str,
-    delta: WireValue<'i>,
-    counts: [u32; 8],
-    counted: u8,
+    delta: &'i [u8],
+    /// The counts, and one bit for each that was given.
+    counts: Option<(u8, [u32; 8])>,
 }
 
 impl Default for Shape {
@@ -103,17 +103,18 @@ impl Shape {
             return None;
         }
         let blocks = &mut body.progress.blocks;
-        let slot = blocks.open.get_mut(self.slot)?;
         // The general path reports a reply that is too large.
-        blocks.output.room.checked_sub(filled.delta.raw.len())?;
-        if !filled.ascii.is_empty() && slot.unescaper.is_idle() {
-            blocks.output.room -= filled.ascii.len();
+        let room = blocks.output.room.checked_sub(filled.delta.len())?;
+        let slot = blocks.open.get_mut(self.slot)?;
+        if filled.ascii.len() == filled.delta.len() && slot.unescaper.is_idle() {
+            blocks.output.room = room;
             sink(slot.delta(filled.ascii));
         } else {
-            blocks.append(self.slot, filled.delta, 0, sink).ok()?;
+            let delta = WireValue { escaped: true, ..WireValue::plain(filled.delta) };
+            blocks.append(self.slot, delta, 0, sink).ok()?;
         }
-        if filled.counted != 0 {
-            body.progress.counts.set_each(filled.counted, &filled.counts);
+        if let Some((which, counts)) = &filled.counts {
+            body.progress.counts.set_each(*which, counts);
         }
         Some(rest)
     }
@@ -159,29 +160,25 @@ impl Filling {
     ) -> Option<usize> {
         match self {
             Self::Delta => {
-                let ascii = runs::plain_ascii(input, at);
-                let mut end = at + ascii.len();
-                if input.get(end) == Some(&b'"') {
-                    filled.ascii = ascii;
-                } else {
-                    let mut scanner = StringScanner::default();
-                    end = scanner.scan(input, end).ok()??;
-                    filled.delta.escaped = scanner.take_shrinkage() != 0;
+                filled.ascii = runs::plain_ascii(input, at);
+                let mut end = at + filled.ascii.len();
+                if input.get(end) != Some(&b'"') {
+                    end = StringScanner::default().scan(input, end).ok()??;
                 }
-                (filled.delta.raw, filled.delta.kind) = (input.get(at..end)?, Kind::String);
+                filled.delta = input.get(at..end)?;
                 (end > at).then_some(end)
             }
-            Self::String { may_be_empty } => StringScanner::default()
-                .scan(input, at)
-                .ok()?
-                .filter(|&end| may_be_empty || end > at),
-            Self::Number => NumberScanner::Start.scan(input, at).ok()?,
-            Self::Count(counts) => {
-                let end = NumberScanner::Start.scan(input, at).ok()??;
+            Self::String { may_be_empty } => {
+                StringScanner::whole(input, at).filter(|&end| may_be_empty || end > at)
+            }
+            Self::Number => NumberScanner::whole(input, at),
+            Self::Count(which) => {
+                let end = NumberScanner::whole(input, at)?;
                 let number = WireValue::plain(input.get(at..end)?).count()?;
-                filled.counted |= counts;
-                for (bit, count) in filled.counts.iter_mut().enumerate() {
-                    *count = if counts >> bit & 1 == 1 { number } else { *count };
+                let (given, counts) = filled.counts.get_or_insert_default();
+                *given |= which;
+                for (bit, count) in counts.iter_mut().enumerate() {
+                    *count = if which >> bit & 1 == 1 { number } else { *count };
                 }
                 Some(end)
             }
