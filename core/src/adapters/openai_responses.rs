@@ -40,7 +40,8 @@ use crate::Adapter;
     // An item's id is refused without the reasoning that came before it.
     assistant = blocks(reasoning, tool_call, opaque, text => {
         "type": "message", "role": "assistant", "id": replay.id if blocks(reasoning),
-        "phase": replay.phase, "content": [{ "type": "output_text", "text": text }],
+        "status": "completed" if replay.id && blocks(reasoning), "phase": replay.phase,
+        "content": [{ "type": "output_text", "text": text, "annotations": [] }],
     } if text),
     text = { "type": "input_text", "text": text },
     // Nothing is stored, so an item must carry its own content, and something must follow it.

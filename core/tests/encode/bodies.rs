@@ -55,7 +55,7 @@ fn openai_responses() {
                 { "type": "input_image", "detail": "auto", "image_url": DATA_URL },
             ] },
             { "type": "message", "role": "assistant",
-              "content": [{ "type": "output_text", "text": "Checking." }] },
+              "content": [{ "type": "output_text", "text": "Checking.", "annotations": [] }] },
             { "type": "function_call", "call_id": "c1", "name": "f", "arguments": "{\"n\":1}" },
             { "type": "function_call_output", "call_id": "c1", "output": "found" },
         ],
