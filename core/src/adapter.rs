@@ -62,7 +62,7 @@ pub trait Adapter {
     /// The whole body. This is the fastest way to encode.
     #[cfg(feature = "alloc")]
     fn encode_to_vec(&self, request: &Request<'_>) -> Result<Vec<u8>, Failure<'static>> {
-        let mut out = Writer::to_vec();
+        let mut out = Writer::new(None);
         self.write_body(request, &mut out);
         out.into_vec()
     }
@@ -73,7 +73,7 @@ fn write(
     request: &Request<'_>,
     sink: &mut dyn FnMut(&[u8]),
 ) -> Result<(), Failure<'static>> {
-    let mut out = Writer::to_sink(sink);
+    let mut out = Writer::new(Some(sink));
     adapter.write_body(request, &mut out);
     out.result()
 }

@@ -2,7 +2,9 @@
 
 use super::part::{Kind, Part, field, is_blank};
 use super::writer::Writer;
-use crate::{Block, ErrorCode, Json, Replay, Request, ResponseFormat, Role, Tool, ToolChoice};
+use crate::{
+    Block, ErrorCode, Extra, Json, Media, Replay, Request, ResponseFormat, Role, Tool, ToolChoice,
+};
 
 /// The request, and the route that it is written for.
 #[derive(Debug)]
@@ -10,42 +12,47 @@ pub struct Context<'a> {
     /// The request itself.
     pub request: &'a Request<'a>,
     pub(super) route: &'a str,
+    pub(super) extras: &'a [Extra<'a>],
     /// A bit for each kind of block in the messages, and above those for each in tool results.
     kinds: u16,
 }
 
 const IN_RESULT: u16 = 8;
+/// Room for the keys and punctuation around one value.
+const FRAME: usize = 96;
 
 impl<'a> Context<'a> {
     /// Checks `request`, and makes room for its body. `name` stands in if it names no route.
-    #[inline]
+    #[inline(always)]
     pub fn new(request: &'a Request<'a>, name: &'a str, out: &mut Writer<'_>) -> Option<Self> {
         let route = if request.route.is_empty() { name } else { &request.route };
-        let mut context = Self { request, route, kinds: 0 };
-        if let Err(message) = context.check() {
-            out.fail(ErrorCode::InvalidRequest, message);
-            return None;
-        }
-        #[cfg(feature = "alloc")]
-        out.reserve(|| size::estimate(request));
+        let mut context = Self { request, route, extras: &request.extra, kinds: 0 };
+        let size =
+            context.check().map_err(|cause| out.fail(ErrorCode::InvalidRequest, cause)).ok()?;
+        // An eighth more for escapes.
+        out.reserve(size.saturating_add(size / 8));
         Some(context)
     }
 
-    fn check(&mut self) -> Result<(), &'static str> {
+    /// Returns a little over the body's usual length, so that a `Vec` for it is allocated once.
+    #[inline(always)]
+    fn check(&mut self) -> Result<usize, &'static str> {
         let request = self.request;
         require(!request.model.is_empty(), "the request names no model")?;
-        let mut has_content = false;
+        let mut size = 3 * FRAME + request.system.as_deref().map_or(0, str::len);
         for message in &request.messages {
-            has_content = has_content || self.has_substance(message);
             for block in &message.content {
                 let kind = Kind::of(block);
                 self.kinds |= 1 << kind as u16;
+                size += size_of_block(block);
                 require(
                     kind == Kind::Text || kind.is_from_model() == (message.role == Role::Assistant),
                     "reasoning and tool calls belong to the assistant; results and media to the user",
                 )?;
                 let Block::ToolResult(result) = block else { continue };
-                for kind in result.content.iter().map(Kind::of) {
+                for block in &result.content {
+                    let kind = Kind::of(block);
+                    size += size_of_block(block);
                     self.kinds |= 1 << (IN_RESULT + kind as u16);
                     require(
                         matches!(kind, Kind::Text | Kind::Image | Kind::Document),
@@ -54,9 +61,12 @@ impl<'a> Context<'a> {
                 }
             }
         }
-        require(has_content, "the request has no message with content")?;
-        let mut objects = request.tools.iter().all(|tool| is_object(&tool.parameters));
-        objects &= request.extra.iter().all(|extra| is_object(&extra.fields));
+        let mut objects = true;
+        for tool in &request.tools {
+            objects &= is_object(&tool.parameters);
+            size += FRAME + tool.description.len() + tool.parameters.as_str().len();
+        }
+        objects &= self.extras.iter().all(|extra| is_object(&extra.fields));
         objects &= matches!(self.format_schema().as_bytes(), [] | [b'{', ..]);
         require(objects, "a tool's parameters, a response's schema and `extra` are JSON objects")?;
         if matches!(request.tool_choice, Some(ToolChoice::Required | ToolChoice::Named(_))) {
@@ -67,7 +77,7 @@ impl<'a> Context<'a> {
                 "`toolChoice` asks for a tool that is not offered",
             )?;
         }
-        Ok(())
+        Ok(size)
     }
 
     /// Whether any message or tool result holds a block of this kind.
@@ -80,6 +90,13 @@ impl<'a> Context<'a> {
     #[inline]
     pub fn has_in_result(&self, kind: Kind) -> bool {
         self.kinds & 1 << (IN_RESULT + kind as u16) != 0
+    }
+
+    /// Whether the messages hold nothing but text, so that every turn is known to have some.
+    #[inline]
+    pub fn is_all_text(&self) -> bool {
+        // Only a shortcut, which firmware has no room for.
+        cfg!(feature = "alloc") && self.kinds == Kind::Text.bit().into()
     }
 
     /// Whether any text cites a source.
@@ -211,37 +228,15 @@ fn is_object(json: &Json<'_>) -> bool {
     json.as_str().as_bytes().first() == Some(&b'{')
 }
 
-#[cfg(feature = "alloc")]
-mod size {
-    use crate::{Block, Media, Request};
-
-    /// Room for the keys and punctuation around one value.
-    const FRAME: usize = 96;
-
-    /// A little over the body's usual length, so that its `Vec` is allocated once.
-    #[inline]
-    pub(super) fn estimate(request: &Request<'_>) -> usize {
-        let tools = request.tools.iter();
-        let text = request.system.as_deref().map_or(0, str::len)
-            + request.messages.iter().map(|message| blocks(&message.content)).sum::<usize>()
-            + tools
-                .map(|t| FRAME + t.description.len() + t.parameters.as_str().len())
-                .sum::<usize>();
-        // An eighth more for escapes.
-        3 * FRAME + text + text / 8
-    }
-
-    fn blocks(all: &[Block<'_>]) -> usize {
-        let own = |block: &Block<'_>| match block {
-            Block::Text { text, .. } | Block::Reasoning { text, .. } => text.len(),
-            Block::ToolCall(call) => FRAME + call.arguments.len(),
-            Block::ToolResult(result) => blocks(&result.content),
-            Block::Image(Media::Data { data, .. }) | Block::Document(Media::Data { data, .. }) => {
-                data.len()
-            }
-            _ => FRAME,
-        };
-        let replay = |block: &Block<'_>| block.replay().map_or(0, |r| r.data.as_str().len());
-        all.iter().map(|block| FRAME + own(block) + replay(block)).sum()
-    }
+#[inline(always)]
+fn size_of_block(block: &Block<'_>) -> usize {
+    let own = match block {
+        Block::Text { text, .. } | Block::Reasoning { text, .. } => text.len(),
+        Block::ToolCall(call) => FRAME + call.arguments.len(),
+        Block::Image(Media::Data { data, .. }) | Block::Document(Media::Data { data, .. }) => {
+            data.len()
+        }
+        _ => FRAME,
+    };
+    FRAME + own + block.replay().map_or(0, |replay| replay.data.as_str().len())
 }

@@ -19,7 +19,7 @@ impl Context<'_> {
     }
 
     fn is_replaced(&self, opening: &str) -> bool {
-        self.any_extra(&self.request.extra, &mut |member| {
+        self.any_extra(self.extras, &mut |member| {
             let key = opening.as_bytes().get(2..).unwrap_or_default();
             matches!(key.strip_prefix(member.key.as_bytes()), Some([b'"', ..]))
                 && !adds_tools(&member)
@@ -30,7 +30,7 @@ impl Context<'_> {
     #[cfg_attr(not(target_os = "none"), inline(always))]
     #[cfg_attr(target_os = "none", inline(never))]
     pub fn field(&self, out: &mut Writer<'_>, opening: &str) -> bool {
-        let ours = self.request.extra.is_empty() || !self.is_replaced(opening);
+        let ours = self.extras.is_empty() || !self.is_replaced(opening);
         if ours {
             out.put(opening);
         }
@@ -41,7 +41,7 @@ impl Context<'_> {
     /// the spec `places_tools`.
     #[inline]
     pub fn extra_fields(&self, out: &mut Writer<'_>, places_tools: bool) {
-        let mut extras: &[Extra<'_>] = &self.request.extra;
+        let mut extras = self.extras;
         while let [extra, later @ ..] = extras {
             self.any_extra(core::slice::from_ref(extra), &mut |member| {
                 let is_placed = places_tools && adds_tools(&member);
@@ -61,7 +61,7 @@ impl Context<'_> {
     #[cfg_attr(not(target_os = "none"), inline)]
     #[cfg_attr(target_os = "none", inline(never))]
     pub fn has_extra_tools(&self) -> bool {
-        let extras = &self.request.extra;
+        let extras = self.extras;
         !extras.is_empty()
             && self.any_extra(extras, &mut |m| {
                 adds_tools(&m) && Members::new(m.value).next().is_some()
@@ -70,7 +70,7 @@ impl Context<'_> {
 
     /// Writes the provider's own tools as items of an array.
     pub fn extra_tools(&self, out: &mut Writer<'_>) {
-        self.any_extra(&self.request.extra, &mut |member| {
+        self.any_extra(self.extras, &mut |member| {
             if adds_tools(&member) {
                 for tool in Members::new(member.value) {
                     out.put(",");

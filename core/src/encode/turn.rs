@@ -8,7 +8,7 @@ use core::cell::Cell;
 use super::ids::SeenIds;
 use super::part::{Parts, Results};
 use super::{Context, IdRules, Kind, Part, Within, Writer};
-use crate::{Block, Message, Role};
+use crate::{Block, ErrorCode, Message, Role};
 
 /// The calls of one assistant turn.
 #[derive(Clone, Copy, Debug, Default)]
@@ -134,6 +134,14 @@ impl<'a> Turns<'a> {
         }
     }
 
+    /// Fails if there was no turn at all.
+    #[inline]
+    pub fn end(&self, out: &mut Writer<'_>) {
+        if !self.started {
+            out.fail(ErrorCode::InvalidRequest, "the request has no message with content");
+        }
+    }
+
     /// The number of messages before the next of `role` that says something.
     fn distance_to(&self, role: Role) -> usize {
         let speaks = |message| self.context.has_substance(message);
@@ -153,7 +161,8 @@ impl<'a> Turns<'a> {
             if !joins {
                 break;
             }
-            has_calls |= message.content.iter().any(|block| matches!(block, Block::ToolCall(_)));
+            has_calls |= role == Role::Assistant
+                && message.content.iter().any(|block| matches!(block, Block::ToolCall(_)));
             len += 1;
         }
         (len, has_calls)

@@ -47,9 +47,10 @@ impl<'a> Turn<'a> {
                 }
             }
         }
-        let Some(parts) = parts else { return false };
+        let kinds = kinds & !Kind::ToolResult.bit();
+        let Some(parts) = parts.filter(|_| kinds != 0) else { return false };
         for part in parts {
-            if kinds & !Kind::ToolResult.bit() & part.kind.bit() != 0
+            if kinds & part.kind.bit() != 0
                 && (kinds & BLANK != 0 || self.context.keeps(&part))
                 && visit(out, self, &part)
             {

@@ -8,15 +8,15 @@ use crate::json::{Member, Members};
 use crate::unchecked::runs;
 use crate::{ErrorCode, Failure};
 
-enum Out<'w> {
-    #[cfg(feature = "alloc")]
-    Vec(Vec<u8>),
-    Sink(&'w mut dyn FnMut(&[u8])),
-}
+type Sink<'w> = &'w mut dyn FnMut(&[u8]);
 
 /// Writes one body. A failure is only noted, so that generated code has no error paths.
 pub struct Writer<'w> {
-    out: Out<'w>,
+    /// Where the bytes go if there is no sink. Beside a sink it has no capacity, so that one test
+    /// of its room picks the fast path.
+    #[cfg(feature = "alloc")]
+    body: Vec<u8>,
+    sink: Option<Sink<'w>>,
     /// An object or an array has just opened, so its first comma is left out.
     opened: bool,
     /// The string that is being joined has a piece.
@@ -27,35 +27,30 @@ pub struct Writer<'w> {
 
 impl<'w> Writer<'w> {
     #[inline]
-    fn new(out: Out<'w>) -> Self {
-        Self { out, opened: false, has_joined: false, serial: 0, failure: None }
-    }
-
-    pub(crate) fn to_sink(sink: &'w mut dyn FnMut(&[u8])) -> Self {
-        Self::new(Out::Sink(sink))
-    }
-
-    #[cfg(feature = "alloc")]
-    #[inline]
-    pub(crate) fn to_vec() -> Self {
-        Self::new(Out::Vec(Vec::new()))
+    pub(crate) fn new(sink: Option<Sink<'w>>) -> Self {
+        Self {
+            #[cfg(feature = "alloc")]
+            body: Vec::new(),
+            sink,
+            opened: false,
+            has_joined: false,
+            serial: 0,
+            failure: None,
+        }
     }
 
     #[cfg(feature = "alloc")]
     #[inline]
     pub(crate) fn into_vec(self) -> Result<Vec<u8>, Failure<'static>> {
-        self.result()?;
-        Ok(match self.out {
-            Out::Vec(body) => body,
-            Out::Sink(_) => Vec::new(),
-        })
+        self.result().map(|()| self.body)
     }
 
-    #[cfg(feature = "alloc")]
     #[inline]
-    pub(super) fn reserve(&mut self, bytes: impl FnOnce() -> usize) {
-        if let Out::Vec(body) = &mut self.out {
-            *body = Vec::with_capacity(bytes());
+    #[cfg_attr(not(feature = "alloc"), allow(unused_variables))]
+    pub(super) fn reserve(&mut self, bytes: usize) {
+        #[cfg(feature = "alloc")]
+        if self.sink.is_none() {
+            self.body = Vec::with_capacity(bytes);
         }
     }
 
@@ -77,10 +72,20 @@ impl<'w> Writer<'w> {
     #[cfg_attr(not(target_os = "none"), inline)]
     #[cfg_attr(target_os = "none", inline(never))]
     pub(super) fn bytes(&mut self, bytes: &[u8]) {
-        match &mut self.out {
+        #[cfg(feature = "alloc")]
+        if bytes.len() <= self.body.capacity() - self.body.len() {
+            return self.body.extend_from_slice(bytes);
+        }
+        self.overflow(bytes);
+    }
+
+    #[cfg_attr(feature = "alloc", cold, inline(never))]
+    fn overflow(&mut self, bytes: &[u8]) {
+        if let Some(sink) = &mut self.sink {
+            sink(bytes);
+        } else {
             #[cfg(feature = "alloc")]
-            Out::Vec(body) => body.extend_from_slice(bytes),
-            Out::Sink(sink) => sink(bytes),
+            self.body.extend_from_slice(bytes);
         }
     }
 
@@ -104,21 +109,36 @@ impl<'w> Writer<'w> {
     }
 
     /// Writes `text` as part of a string whose quotes the caller writes.
+    #[cfg_attr(feature = "alloc", inline)]
     pub fn chars(&mut self, text: &str) {
-        match &mut self.out {
-            #[cfg(feature = "alloc")]
-            Out::Vec(body) => match runs::plain_end(text.as_bytes(), 0) {
-                end if end == text.len() => body.extend_from_slice(text.as_bytes()),
-                end => escape_to_vec(text.as_bytes(), end, body),
-            },
-            Out::Sink(sink) => escape(text.as_bytes(), sink),
+        #[cfg(feature = "alloc")]
+        if is_plain(text.as_bytes()) {
+            return self.bytes(text.as_bytes());
+        }
+        self.escape(text.as_bytes());
+    }
+
+    #[inline(never)]
+    fn escape(&mut self, mut text: &[u8]) {
+        #[cfg(feature = "alloc")]
+        if self.sink.is_none() {
+            text = escape_blocks(text, &mut self.body);
+        }
+        while let Some((run, rest)) = text.split_at_checked(runs::plain_end(text, 0)) {
+            self.bytes(run);
+            let [special, rest @ ..] = rest else { return };
+            match escape_of(*special) {
+                ([backslash, letter, ..], 2) => self.bytes(&[backslash, letter]),
+                (long, _) => self.bytes(&long),
+            }
+            text = rest;
         }
     }
 
     /// Writes whatever `write` does as part of a string.
     pub fn escaped(&mut self, write: impl FnOnce(&mut Writer<'_>)) {
-        let mut sink = |bytes: &[u8]| escape(bytes, &mut |bytes| self.bytes(bytes));
-        let mut inner = Writer::to_sink(&mut sink);
+        let mut sink = |bytes: &[u8]| self.escape(bytes);
+        let mut inner = Writer::new(Some(&mut sink));
         write(&mut inner);
         let failure = inner.failure;
         self.failure = self.failure.or(failure);
@@ -207,21 +227,33 @@ impl<'w> Writer<'w> {
     }
 }
 
-fn escape(mut text: &[u8], write: &mut dyn FnMut(&[u8])) {
-    while let Some((run, rest)) = text.split_at_checked(runs::plain_end(text, 0)) {
-        write(run);
-        let [special, rest @ ..] = rest else { return };
-        let (escape, len) = escape_of(*special);
-        write(escape.get(..len).unwrap_or_default());
-        text = rest;
+/// Whether `text` needs no escape. Names and ids are too short for a search by vectors.
+#[cfg(feature = "alloc")]
+#[inline(always)]
+fn is_plain(text: &[u8]) -> bool {
+    match (
+        text.first_chunk::<4>(),
+        text.last_chunk::<4>(),
+        text.first_chunk::<8>(),
+        text.last_chunk::<8>(),
+    ) {
+        (.., Some(head), Some(tail)) if text.len() < 16 => {
+            runs::plain_end([*head, *tail].as_flattened(), 0) == 16
+        }
+        (Some(head), Some(tail), None, _) => {
+            runs::plain_end([*head, *tail, *head, *tail].as_flattened(), 0) == 16
+        }
+        _ => runs::plain_end(text, 0) == text.len(),
     }
 }
 
-/// Like [`escape`]. Copies of a fixed size need no call, so a short run is copied with more than
-/// itself and cut back: source code has an escape every dozen bytes.
+/// Escapes all but the end of a long text, and returns that end.
+///
+/// Source code has an escape every dozen bytes. So one search finds all of a block's, and each run
+/// is copied with a fixed size, which needs no call or branch, and then cut back.
 #[cfg(feature = "alloc")]
-#[inline(never)]
-fn escape_to_vec(text: &[u8], first_end: usize, out: &mut Vec<u8>) {
+fn escape_blocks<'t>(mut text: &'t [u8], out: &mut Vec<u8>) -> &'t [u8] {
+    const BLOCK: usize = 64;
     static ESCAPES: [([u8; 6], usize); 128] = {
         let (mut all, mut byte) = ([([0; 6], 0); 128], 0);
         while byte < all.len() {
@@ -231,27 +263,31 @@ fn escape_to_vec(text: &[u8], first_end: usize, out: &mut Vec<u8>) {
         all
     };
     // As a local, its length can stay in a register.
-    let (mut body, mut at) = (core::mem::take(out), 0);
-    runs::each_plain_end(
-        text,
-        first_end,
-        #[inline(always)]
-        |end| {
-            let len = body.len() + (end - at);
-            match text.get(at..).and_then(<[u8]>::first_chunk::<64>) {
-                Some(wide) if end - at <= wide.len() => body.extend_from_slice(wide),
-                _ => body.extend_from_slice(text.get(at..end).unwrap_or_default()),
-            }
+    let mut body = core::mem::take(out);
+    while let (Some(block), Some(window)) =
+        (text.first_chunk(), text.first_chunk::<{ 2 * BLOCK }>())
+    {
+        let (mut specials, mut at) = (runs::plain_ends(block), 0);
+        let mut copy_up_to = |body: &mut Vec<u8>, end: usize| {
+            let len = body.len() + end - at;
+            body.extend_from_slice(&window[at.min(BLOCK)..][..BLOCK]);
             body.truncate(len);
-            if let Some(special) = text.get(end) {
-                let (escape, escape_len) = &ESCAPES[usize::from(special & 0x7F)];
-                body.extend_from_slice(escape);
-                body.truncate(len + escape_len);
-            }
             at = end + 1;
-        },
-    );
+            len
+        };
+        while specials != 0 {
+            let end = specials.trailing_zeros() as usize;
+            let len = copy_up_to(&mut body, end);
+            let (escape, escape_len) = &ESCAPES[usize::from(block[end] & 0x7F)];
+            body.extend_from_slice(escape);
+            body.truncate(len + escape_len);
+            specials &= specials - 1;
+        }
+        copy_up_to(&mut body, BLOCK);
+        text = &text[BLOCK..];
+    }
     *out = body;
+    text
 }
 
 /// The escape of a quote, a backslash or a control character, and its length.

@@ -87,24 +87,16 @@ pub(crate) fn plain_end(bytes: &[u8], at: usize) -> usize {
     Plain::find(bytes, at)
 }
 
-/// Calls `visit` with each `plain_end` from `at`, in order. Where they are many, this is much faster
-/// than one search after another, since no search waits for the last.
+/// One bit for each quote, backslash and control character of `block`.
 #[cfg(feature = "alloc")]
 #[inline(always)]
-pub(crate) fn each_plain_end(bytes: &[u8], mut at: usize, mut visit: impl FnMut(usize)) {
+pub(crate) fn plain_ends(block: &[u8; 64]) -> u64 {
     #[cfg(all(target_arch = "x86_64", target_feature = "sse2"))]
-    while let Some(wide) = bytes.get(at..).and_then(<[u8]>::first_chunk) {
-        let mut found = Plain::in_64(wide);
-        while found != 0 {
-            visit(at + found.trailing_zeros() as usize);
-            found &= found - 1;
-        }
-        at += wide.len();
-    }
-    while at <= bytes.len() {
-        at = plain_end(bytes, at);
-        visit(at);
-        at += 1;
+    return Plain::in_64(block);
+    #[cfg(not(all(target_arch = "x86_64", target_feature = "sse2")))]
+    {
+        let from = |at| Some(plain_end(block, at)).filter(|end| *end < block.len());
+        core::iter::successors(from(0), |end| from(end + 1)).fold(0, |bits, end| bits | 1 << end)
     }
 }
 

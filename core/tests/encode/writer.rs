@@ -30,6 +30,19 @@ fn any_text_stays_text_in_every_sink() {
 }
 
 #[test]
+fn a_lone_quote_is_escaped_at_every_place_of_every_length() {
+    for (len, at) in (1..200).flat_map(|len| (0..len).map(move |at| (len, at))) {
+        let (before, after) = ("a".repeat(at), "b".repeat(len - at - 1));
+        let request = Request::new("groq/m").user(format!("{before}\"{after}"));
+        let body = adapter("groq").encode_to_vec(&request).unwrap();
+        assert!(
+            body.ends_with(format!(r#":"{before}\"{after}"}}]}}"#).as_bytes()),
+            "{at} of {len}"
+        );
+    }
+}
+
+#[test]
 fn no_field_of_a_request_can_add_to_the_bodys_structure() {
     let form = |s: &str| {
         json!({

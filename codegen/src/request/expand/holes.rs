@@ -31,7 +31,8 @@ impl Scope<'_> {
             (Type::Integer | Type::Decimal | Type::Choice(_), _) => quote!(#value.is_some()),
             (Type::Flag, _) => value,
             (Type::Special, "text") => {
-                return self.has_blocks(Walk::Join, &[Pick::text(hole.name.span())]);
+                let any = self.has_blocks(Walk::Join, &[Pick::text(hole.name.span())]);
+                return Test::When(quote!(context.is_all_text())).or(any);
             }
             (Type::Special, "tools") => {
                 let scope = Self { template: "tool", ..self };
@@ -84,6 +85,7 @@ impl Scope<'_> {
                         tw::Role::Assistant => { #assistant }
                     }
                 }
+                turns.end(out);
             })
         } else if hole.name == "tools" {
             let tool = self.call("tool");
