@@ -173,7 +173,7 @@ impl Value {
         }
     }
 
-    /// Takes out each use of the option or kind of block called `name`, and returns where they were.
+    /// Takes out each use of the option or kind of block called `name`, and notes where it was.
     pub(super) fn strip(&mut self, name: &str, uses: &mut Vec<Span>) {
         let (hole, children): (Option<&Hole>, Vec<&mut Self>) = match &mut self.form {
             Form::Unset | Form::Literal(_) | Form::Field(_) => return,

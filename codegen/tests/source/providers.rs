@@ -30,7 +30,8 @@ fn routes(all: &[Description]) -> String {
         let (refuses, omits) = (with(Support::Unsupported), with(Support::Omitted));
         let (Description { route, adapter, base_url, .. }, keys) = (one, code(&one.key_env));
         format!(
-            "| `{route}` | `{adapter}` | {dialect} | `{base_url}` | {keys} | {refuses} | {omits} |\n"
+            "| `{route}` | `{adapter}` | {dialect} | `{base_url}` | {keys} | \
+             {refuses} | {omits} |\n"
         )
     };
     let head = "| Route | Adapter | Dialect | Base URL | Key | Refuses | Omits |\n";
@@ -39,7 +40,8 @@ fn routes(all: &[Description]) -> String {
 
 fn sizes(all: &[Description]) -> String {
     let (dialects, vendors): (Vec<_>, Vec<_>) = all.iter().partition(|one| one.bases.is_empty());
-    let row = |Description { route, request_lines: request, response_lines: response, .. }: &Description| {
+    let row = |one: &Description| {
+        let (route, request, response) = (&one.route, one.request_lines, one.response_lines);
         format!("| {route} | {request} | {response} | {} |\n", request + response)
     };
     let mut lines: Vec<_> = vendors.iter().map(|v| v.request_lines + v.response_lines).collect();

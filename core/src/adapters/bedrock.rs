@@ -53,8 +53,10 @@ use crate::Adapter;
     tool_result = { "toolResult": { "toolUseId": id, "status": "error" if is_error,
                                     "content": blocks(text, image, document) } }
                   if tools && tool_choice != none
-                  else [{ "text": concat("Error" if is_error else "Result", " of ", id, ": ", text) },
-                        ..blocks(image, document)],
+                  else [
+                      { "text": concat("Error" if is_error else "Result", " of ", id, ": ", text) },
+                      ..blocks(image, document),
+                  ],
     opaque = {
         "toolUse": { "toolUseId": replay.toolUseId, "name": replay.name, "type": replay.type,
                      "input": replay.input or {} } if replay.toolUse,

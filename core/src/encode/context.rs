@@ -47,7 +47,7 @@ impl<'a> Context<'a> {
                 size += size_of_block(block);
                 require(
                     kind == Kind::Text || kind.is_from_model() == (message.role == Role::Assistant),
-                    "reasoning and tool calls belong to the assistant; results and media to the user",
+                    "reasoning and calls belong to the assistant, results and media to the user",
                 )?;
                 let Block::ToolResult(result) = block else { continue };
                 for block in &result.content {
@@ -96,7 +96,7 @@ impl<'a> Context<'a> {
     #[inline]
     pub fn is_all_text(&self) -> bool {
         // Only a shortcut, which firmware has no room for.
-        cfg!(feature = "alloc") && self.kinds == Kind::Text.bit().into()
+        cfg!(feature = "alloc") && self.kinds == u16::from(Kind::Text.bit())
     }
 
     /// Whether any text cites a source.

@@ -22,7 +22,8 @@ fn function_tools() -> Value {
 }
 
 fn function_calls() -> Value {
-    json!([{ "id": "c1", "type": "function", "function": { "name": "f", "arguments": "{\"n\":1}" } }])
+    json!([{ "id": "c1", "type": "function",
+             "function": { "name": "f", "arguments": "{\"n\":1}" } }])
 }
 
 #[test]
@@ -77,7 +78,8 @@ fn anthropic() {
                 text("Checking."),
                 json!({ "type": "tool_use", "id": "c1", "name": "f", "input": { "n": 1 } }),
             ]),
-            user([json!({ "type": "tool_result", "tool_use_id": "c1", "content": [text("found")] })]),
+            user([json!({ "type": "tool_result", "tool_use_id": "c1",
+                          "content": [text("found")] })]),
         ],
     });
     assert_eq!(exchange("anthropic"), expected);
@@ -103,7 +105,8 @@ fn gemini() {
                   "thoughtSignature": "skip_thought_signature_validator" },
             ] },
             { "role": "user", "parts": [
-                { "functionResponse": { "id": "c1", "name": "f", "response": { "output": "found" } } },
+                { "functionResponse": { "id": "c1", "name": "f",
+                  "response": { "output": "found" } } },
             ] },
         ],
     });
@@ -119,7 +122,8 @@ fn ollama() {
             { "role": "system", "content": "Be brief." },
             { "role": "user", "content": "Look.", "images": ["iVBORw0KGgo="] },
             { "role": "assistant", "content": "Checking.",
-              "tool_calls": [{ "id": "c1", "function": { "name": "f", "arguments": { "n": 1 } } }] },
+              "tool_calls": [{ "id": "c1",
+                               "function": { "name": "f", "arguments": { "n": 1 } } }] },
             { "role": "tool", "tool_call_id": "c1", "tool_name": "f", "content": "found" },
         ],
     });
@@ -180,10 +184,14 @@ fn a_bare_request_sends_nothing_that_was_not_asked_for() {
 #[test]
 fn documents_get_names_of_their_own_and_bedrock_gets_text_beside_them() {
     let sent = turns("bedrock", json!([user([document(), document()])]));
-    let named = |name| json!({ "document": { "name": name, "format": "pdf", "source": { "bytes": "JVBERi0=" } } });
+    let named = |name| {
+        json!({ "document": { "name": name, "format": "pdf",
+                               "source": { "bytes": "JVBERi0=" } } })
+    };
     let note = json!({ "text": "(see attachment)" });
     assert_eq!(sent[0]["content"], json!([named("document-1"), named("document-2"), note]));
-    let file = json!({ "filename": "document-1.pdf", "file_data": "data:application/pdf;base64,JVBERi0=" });
+    let file = json!({ "filename": "document-1.pdf",
+                       "file_data": "data:application/pdf;base64,JVBERi0=" });
     assert_eq!(turns("openai-chat", json!([user([document()])]))[0]["content"][0]["file"], file);
 }
 

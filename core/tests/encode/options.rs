@@ -144,7 +144,8 @@ fn ollama_is_told_to_refuse_a_long_prompt_and_takes_a_window() {
 #[test]
 fn extra_fields_replace_remove_and_add_for_their_route_only() {
     let extra = json!({
-        "openai-chat": { "max_completion_tokens": null, "max_tokens": 7, "model": "other", "mod": 1 },
+        "openai-chat": { "max_completion_tokens": null, "max_tokens": 7,
+                         "model": "other", "mod": 1 },
         "groq": { "seed": 1 },
     });
     let sent = bytes("openai-chat", json!({ "maxTokens": 7, "extra": extra })).unwrap();

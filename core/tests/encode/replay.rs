@@ -108,7 +108,8 @@ fn reasoning_with_no_ciphertext_or_nothing_after_it_is_dropped_with_the_item_ids
     let trailing =
         from("openai", reasoning("r"), json!({ "id": "rs_2", "encrypted_content": "e" }));
     let expected = json!([{ "type": "message", "role": "assistant",
-                            "content": [{ "type": "output_text", "text": "Hm.", "annotations": [] }] }]);
+                            "content": [{ "type": "output_text", "text": "Hm.",
+                                          "annotations": [] }] }]);
     assert_eq!(items(&[bare, message, trailing]), expected);
 }
 

@@ -59,7 +59,8 @@ fn a_cycle_keeps_its_reference_and_its_definition() {
 
 #[test]
 fn a_reference_that_stays_loses_no_constraint_beside_it() {
-    let schema = json!({ "type": "object", "properties": { "a": { "type": "string" } }, "$ref": "other.json" });
+    let schema = json!({ "type": "object", "properties": { "a": { "type": "string" } },
+                         "$ref": "other.json" });
     assert_eq!(inlined(schema.clone()), schema);
 }
 
@@ -89,7 +90,8 @@ fn strict_mode_closes_every_object_and_makes_optional_properties_nullable() {
         },
         "$defs": { "Pet": { "oneOf": [object(json!({})), { "type": "string" }] } },
     });
-    let empty = json!({ "type": "object", "properties": {}, "required": [], "additionalProperties": false });
+    let empty = json!({ "type": "object", "properties": {}, "required": [],
+                        "additionalProperties": false });
     let expected = json!({
         "type": "object", "required": ["age", "home", "name", "pet"], "additionalProperties": false,
         "properties": {

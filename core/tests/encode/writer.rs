@@ -134,7 +134,8 @@ fn encoding_allocates_nothing_but_the_vec_that_was_asked_for() {
         let round =
             [assistant([signed, text("a\nb"), call("a:1")]), user([result("a:1", "ok"), image()])];
         let form = json!({
-            "system": "Be brief.", "temperature": 0.5, "tools": [{ "name": "f", "parameters": schema }],
+            "system": "Be brief.", "temperature": 0.5,
+            "tools": [{ "name": "f", "parameters": schema }],
             "responseFormat": { "name": "s", "schema": schema }, "extra": { route: { "seed": 1 } },
             "messages": ([&[user("hi")][..], &round, &round].concat()),
         });

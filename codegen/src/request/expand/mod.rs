@@ -222,8 +222,9 @@ impl Scope<'_> {
     fn write_match(self, subject: &Hole, arms: &[Arm], mode: Mode) -> Code {
         let words: Vec<_> = arms.iter().flat_map(|arm| &arm.patterns).map(|p| p.word()).collect();
         let (route, subject_name, words) = (self.route, subject.path(), words.join(", "));
+        let words = words.replace(", other", ", or a word of its own");
         let place = if self.template == "body" { "" } else { &format!(" of `{}`", self.template) };
-        let message = format!("{route} supports as `{subject_name}`{place} only: {words}");
+        let message = format!("for `{subject_name}`{place}, {route} takes only: {words}");
         let refusal = Code::run(quote!(out.refuse(#message);));
         let arm = |rest, (test, value)| Code::choose(test, self.write(value, mode), rest);
         self.arms(subject, arms).into_iter().rev().fold(refusal, arm)

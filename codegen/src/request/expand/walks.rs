@@ -61,7 +61,7 @@ impl<'r> Scope<'r> {
         kinds.iter().enumerate().map(picked).collect()
     }
 
-    /// Calls a function of its own, named after `verb`, that runs `visit` on each block of `picked`.
+    /// Calls a function, named after `verb`, that runs `visit` on each block of `picked`.
     fn walk(
         self,
         verb: &str,
