@@ -55,7 +55,10 @@ pub(super) struct SeenIds([u8; SeenIds::BYTES]);
 
 impl SeenIds {
     const BYTES: usize = if cfg!(target_os = "none") { 128 } else { 8192 };
-    pub(super) const NONE: Self = Self([0; Self::BYTES]);
+
+    pub(super) fn new() -> Self {
+        Self([0; Self::BYTES])
+    }
 
     /// Adds `id`, and says whether it seems to have been there.
     pub(super) fn insert(&mut self, id: &str) -> bool {

@@ -31,7 +31,8 @@ macro_rules! settings {
 
 settings! {
     bool => |flag, out| out.put(if *flag { "true" } else { "false" });
-    u8, u16, u32 => |number, out| out.integer((*number).into());
+    u8, u16 => |number, out| out.integer((*number).into());
+    u32 => |number, out| out.integer(*number);
     u64, usize => |number, out| out.wide_integer(false, *number as _);
     i8, i16, i32, i64 => |number, out| out.wide_integer(*number < 0, number.unsigned_abs() as _);
     f32 => |number, out| out.decimal(*number);

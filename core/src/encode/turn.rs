@@ -174,7 +174,7 @@ impl<'a> Turns<'a> {
         if !self.unique_ids {
             return;
         }
-        let seen = self.seen.get_or_insert_with(|| SeenIds::NONE);
+        let seen = self.seen.get_or_insert_with(SeenIds::new);
         for part in Parts::new(messages, Role::Assistant) {
             let Some(call) = part.call() else { continue };
             self.calls_so_far = self.calls_so_far.wrapping_add(1);
