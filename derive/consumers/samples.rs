@@ -4,7 +4,7 @@
 
 use std::{env, fs};
 
-const PAGES: [&str; 2] = ["adapters", "spec"];
+const PAGES: [&str; 3] = ["adapters", "spec", "spec-response"];
 
 fn main() -> Result<(), Box<dyn std::error::Error>> {
     let has_runtime = env::var("CARGO_PKG_NAME")?.ends_with("runtime");

@@ -72,6 +72,12 @@ struct AgentsPage;
 #[cfg(doctest)]
 #[doc = include_str!("../../docs/boundary.md")]
 struct BoundaryPage;
+#[cfg(doctest)]
+#[doc = include_str!("../../docs/protocol.md")]
+struct ProtocolPage;
+#[cfg(doctest)]
+#[doc = include_str!("../../README.md")]
+struct Readme;
 
 /// Locks a mutex whose data stays valid even if a holder panicked.
 fn lock<T>(mutex: &std::sync::Mutex<T>) -> std::sync::MutexGuard<'_, T> {

@@ -5,6 +5,7 @@ mod calls;
 mod dialects;
 mod endings;
 mod framing;
+mod grammar;
 mod json;
 mod limits;
 mod properties;

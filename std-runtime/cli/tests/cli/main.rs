@@ -1,6 +1,7 @@
 //! Runs the binary as a user would.
 
 mod chat;
+mod typed;
 mod wire;
 
 use std::process::Stdio;
