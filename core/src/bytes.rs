@@ -23,15 +23,20 @@ pub(crate) fn same_bytes(a: &[u8], b: &[u8]) -> bool {
     fn same_ends<const N: usize>(a: &[u8], b: &[u8]) -> bool {
         (a.first_chunk::<N>() == b.first_chunk()) & (a.last_chunk::<N>() == b.last_chunk())
     }
-    a.len() == b.len()
-        && match a.len() {
-            _ if cfg!(target_pointer_width = "32") => a == b,
-            2..4 => same_ends::<2>(a, b),
-            4..8 => same_ends::<4>(a, b),
-            8..16 => same_ends::<8>(a, b),
-            16..=32 => same_ends::<16>(a, b),
-            _ => a == b,
-        }
+    let len = a.len();
+    if len != b.len() {
+        false
+    } else if usize::BITS < 64 || len > 64 {
+        a == b
+    } else if len > 16 {
+        if len > 32 { same_ends::<32>(a, b) } else { same_ends::<16>(a, b) }
+    } else if len >= 4 {
+        if len >= 8 { same_ends::<8>(a, b) } else { same_ends::<4>(a, b) }
+    } else if len >= 2 {
+        same_ends::<2>(a, b)
+    } else {
+        a.first() == b.first()
+    }
 }
 
 /// FNV-1a, which stands in for ids and names so that they need no storage.

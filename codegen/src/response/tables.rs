@@ -18,6 +18,29 @@ enum Fact {
     Event(String),
 }
 
+/// A key of an object, or a literal.
+struct Key {
+    name: String,
+    to: usize,
+    kind: TokenStream,
+}
+
+impl Key {
+    fn first_of_length(keys: &[Self], from: usize, len: usize) -> TokenStream {
+        (from..keys.len())
+            .find(|&at| keys[at].name.len() % 16 == len % 16)
+            .map_or(quote!(NONE), number)
+    }
+
+    fn list(keys: &[Self]) -> TokenStream {
+        let keys = keys.iter().enumerate().map(|(at, Self { name, to, kind })| {
+            let (to, next) = (number(*to), Self::first_of_length(keys, at + 1, name.len()));
+            quote!(Key { name: #name, to: #to, next: #next, kind: KeyKind::#kind })
+        });
+        quote!(&[#(#keys),*])
+    }
+}
+
 struct Tables {
     places: Vec<Place>,
     /// The facts of each scope, by its head.
@@ -27,7 +50,10 @@ struct Tables {
 /// Whether the numbers of nodes and facts fit the tables' fields.
 pub(super) fn fit(lowered: &Lowered) -> bool {
     let tables = Tables::new(lowered);
-    tables.places.len() <= 255 && tables.facts.iter().all(|facts| facts.len() <= MAX_FACTS)
+    let mut nodes = lowered.tree.0.iter().enumerate();
+    tables.places.len() <= 255
+        && nodes.all(|(id, node)| tables.keys(id, node).len() <= 255)
+        && tables.facts.iter().all(|facts| facts.len() <= MAX_FACTS)
 }
 
 /// The fields of a `Dialect` that hold the nodes and the rules.
@@ -40,8 +66,8 @@ pub(super) fn write(lowered: &Lowered) -> TokenStream {
         Fact::Event(name) => std::slice::from_ref(name),
         _ => &[],
     });
-    let rules = tables.rules(&lowered.rules);
-    quote!(nodes: &[#(#nodes),*], event_names: &[#(#event_names),*], rules: #rules)
+    let (event_names, rules) = (Key::list(&event_names), tables.rules(&lowered.rules));
+    quote!(nodes: &[#(#nodes),*], event_names: #event_names, rules: #rules)
 }
 
 impl Rule {
@@ -98,28 +124,34 @@ impl Tables {
         node.into().map_or(quote!(NONE), |node| number(self.places[node].number))
     }
 
-    fn literals(&self, texts: impl Fn(&Fact) -> &[String]) -> Vec<TokenStream> {
+    fn literals(&self, texts: impl Fn(&Fact) -> &[String]) -> Vec<Key> {
         let facts = self.facts.iter().flat_map(|facts| facts.iter().zip(1..));
         let literals =
-            facts.flat_map(|(fact, bit)| texts(fact).iter().map(move |text| (text, number(bit))));
+            facts.flat_map(|(fact, bit)| texts(fact).iter().map(move |text| (text, bit)));
         literals
-            .map(|(text, bit)| quote!(Key { name: #text, to: #bit, kind: KeyKind::Literal }))
+            .map(|(text, bit)| Key { name: text.clone(), to: bit, kind: quote!(Literal) })
             .collect()
     }
 
-    fn node(&self, id: NodeId, node: &Node) -> TokenStream {
+    fn keys(&self, id: NodeId, node: &Node) -> Vec<Key> {
         let keys = node.fields.iter().flat_map(|(keys, to)| keys.iter().map(move |key| (key, *to)));
-        let lengths =
-            hex(keys.clone().fold(0, |bits, (key, _)| bits | 1 << (key.name.value().len() % 32)));
-        let keys = keys.map(|(key, to)| {
-            let (name, to) = (&key.name, self.number(to));
-            let kind = if key.whole { quote!(Whole) } else { quote!(Always) };
-            quote!(Key { name: #name, to: #to, kind: KeyKind::#kind })
+        let keys = keys.map(|(key, to)| Key {
+            name: key.name.value(),
+            to: self.places[to].number,
+            kind: if key.whole { quote!(Whole) } else { quote!(Always) },
         });
-        let keys = keys.chain(self.literals(|fact| match fact {
+        let literals = self.literals(|fact| match fact {
             Fact::OneOf(node, texts) if *node == id => texts,
             _ => &[],
-        }));
+        });
+        keys.chain(literals).collect()
+    }
+
+    fn node(&self, id: NodeId, node: &Node) -> TokenStream {
+        let keys = self.keys(id, node);
+        let firsts = (0..16).map(|len| Key::first_of_length(&keys, 0, len));
+        let by_length = if keys.is_empty() { quote!([NONE; 16]) } else { quote!([#(#firsts),*]) };
+        let keys = Key::list(&keys);
         let [lean, full] = node.wants.map(|wants| {
             let names = want::NAMES.iter().enumerate().filter(|(bit, _)| wants >> bit & 1 == 1);
             let names = names.map(|(_, name)| format_ident!("{name}"));
@@ -130,7 +162,7 @@ impl Tables {
             [node.element, Some(place.parent), Some(place.scope)].map(|id| self.number(id));
         let (last, bit) = (number(place.last), self.presence_bit(place.scope, Some(id)));
         quote!(Node {
-            keys: &[#(#keys),*], key_lengths: #lengths, element: #element, parent: #parent,
+            keys: #keys, by_length: &#by_length, element: #element, parent: #parent,
             last: #last, scope: #scope, bit: #bit, wants: [#lean, #full],
         })
     }

@@ -9,6 +9,7 @@ use super::payload::Payload;
 use super::reply::Progress;
 use crate::bytes::same_bytes;
 use crate::sse::{Field, Lexer, Token};
+use crate::unchecked::runs;
 
 #[derive(Debug)]
 pub(super) enum Framer {
@@ -121,6 +122,18 @@ impl<'s> Body<'s> {
             return Ok(None);
         };
         let mut last_piece: &[u8] = &[];
+        // Few dialects read an event's name, so the usual one is passed over at once.
+        if let Some(rest) = input.strip_prefix(b"event: ")
+            && lexer.at_line_start()
+            && payload.dialect.event_names.is_empty()
+            && let name = runs::ascii_line(rest)
+            && let Some([b'\n', rest @ ..]) = rest.get(name.len()..)
+            && name != "error"
+        {
+            payload.charge(name.len() + 1)?;
+            payload.name.clear();
+            *input = rest;
+        }
         while let Some(token) = lexer.next(input) {
             let field = match token {
                 Token::Value(field) => field,
@@ -154,13 +167,11 @@ impl<'s> Body<'s> {
                 if first {
                     payload.name.clear();
                 }
-                // Few dialects read the name, so for the others only `error` is worth copying.
-                if *in_line || !first || bytes.len() == 5 || !payload.dialect.event_names.is_empty()
-                {
-                    payload.name.push(bytes);
-                    payload.is_error |=
-                        !*in_line && !payload.has_data && same_bytes(&payload.name, b"error");
-                }
+                payload.name.push(bytes);
+                payload.is_error |=
+                    !*in_line && !payload.has_data && same_bytes(&payload.name, b"error");
+            } else if lexer.at_line_start() && lexer.end_line(input) {
+                return Ok(Some(last_piece));
             }
         }
         payload.settle(last_piece);

@@ -1,6 +1,8 @@
 //! Follows the scanner through a dialect's nodes, and notes the wanted values on the tape.
 
-use super::dialect::{KeyKind, NONE, Node};
+use core::ops::Range;
+
+use super::dialect::{Key, KeyKind, NONE, Node};
 use super::tape::Tape;
 use crate::bytes::same_bytes;
 use crate::json::{Kind, Visitor, spells};
@@ -13,8 +15,6 @@ pub(super) struct Capture {
     /// The innermost container that is a node, and its number.
     container: &'static Node,
     number: u8,
-    /// The lengths of the keys that are wanted here: none inside an unwanted container.
-    key_lengths: u32,
     /// The node of the next value.
     next: u8,
     /// How many containers that are no node are open.
@@ -31,7 +31,7 @@ pub(super) struct Capture {
 /// The container of the root.
 const OUTSIDE: &Node = &Node {
     keys: &[],
-    key_lengths: 0,
+    by_length: &[NONE; 16],
     element: 0,
     parent: 0,
     last: 0,
@@ -48,7 +48,6 @@ impl Capture {
             tape: Tape::new(grows),
             container: OUTSIDE,
             number: 0,
-            key_lengths: 0,
             next: 0,
             unwanted: 0,
             in_scalar: false,
@@ -78,20 +77,26 @@ impl Capture {
     /// Whether the next value's bytes are wanted, if it is wanted at all.
     #[inline(always)]
     fn wants_scalar(&self, kind: Kind) -> Option<bool> {
-        let node = self.nodes.get(usize::from(self.next)).filter(|_| kind != Kind::Null)?;
+        if self.next == NONE || kind == Kind::Null {
+            return None;
+        }
+        let node = self.nodes.get(usize::from(self.next))?;
         let wants = self.wants(node);
         (wants & (Node::SCALAR | Node::PRESENCE) != 0).then_some(wants & Node::SCALAR != 0)
     }
 
+    /// Takes note of a key that the input has spelled, and returns whether it counts here.
     #[inline(always)]
-    fn child(&self, is: impl Fn(&str) -> bool) -> u8 {
-        let found = self.container.keys.iter().find(|key| is(key.name) && key.kind <= self.keys);
-        found.map_or(NONE, |key| key.to)
+    fn follow(&mut self, key: &Key) -> bool {
+        if key.kind <= self.keys {
+            (self.next, self.knows_a_key) = (key.to, true);
+        }
+        key.kind <= self.keys
     }
 
     #[inline(always)]
     fn enter(&mut self, number: u8, node: &'static Node) {
-        (self.number, self.container, self.key_lengths) = (number, node, node.key_lengths);
+        (self.number, self.container) = (number, node);
     }
 }
 
@@ -104,20 +109,25 @@ impl Visitor for Capture {
         self.key.push(raw);
         let key = self.key;
         self.key.clear();
-        if !escaped {
-            self.plain_key(&key);
-        } else if self.unwanted == 0 {
-            self.next = self.child(|name| spells(&key, name));
-            self.knows_a_key |= self.next != NONE;
+        if self.unwanted == 0 {
+            let is =
+                |name: &str| if escaped { spells(&key, name) } else { *key == *name.as_bytes() };
+            self.next = NONE;
+            self.container.keys.iter().any(|key| is(key.name) && self.follow(key));
         }
     }
 
     #[inline(always)]
-    fn plain_key(&mut self, raw: &[u8]) {
-        self.next = NONE;
-        if self.key_lengths >> (raw.len() % 32) & 1 == 1 {
-            self.next = self.child(|name| same_bytes(name.as_bytes(), raw));
-            self.knows_a_key |= self.next != NONE;
+    fn plain_key(&mut self, input: &[u8], span: Range<usize>) {
+        // Inside an unwanted container, `next` stays `NONE`.
+        if self.unwanted == 0 {
+            self.next = NONE;
+            for key in self.container.candidates(span.end - span.start) {
+                let raw = input.get(span.clone()).unwrap_or_default();
+                if same_bytes(key.name.as_bytes(), raw) && self.follow(key) {
+                    break;
+                }
+            }
         }
     }
 
@@ -143,7 +153,7 @@ impl Visitor for Capture {
     #[inline(always)]
     fn begin_container(&mut self, kind: Kind, at: usize) {
         let Some(node) = self.nodes.get(usize::from(self.next)) else {
-            (self.unwanted, self.key_lengths) = (self.unwanted + 1, 0);
+            self.unwanted += 1;
             return;
         };
         if self.wants(node) & Node::OF_CONTAINERS != 0 {
@@ -157,7 +167,6 @@ impl Visitor for Capture {
     fn end_container(&mut self, end: usize, empty: bool) {
         if self.unwanted > 0 {
             self.unwanted -= 1;
-            self.key_lengths = if self.unwanted == 0 { self.container.key_lengths } else { 0 };
             return;
         }
         let (wants, parent) = (self.wants(self.container), self.container.parent);

@@ -61,8 +61,8 @@ pub const ALWAYS: u8 = 63;
 pub struct Node {
     /// The keys to follow in an object, and the literals to compare a scalar with.
     pub keys: &'static [Key],
-    /// Bit `n % 32` is set if one of the keys has `n` bytes.
-    pub key_lengths: u32,
+    /// For each length modulo 16, the position of the first of them that has it, or `NONE`.
+    pub by_length: &'static [u8; 16],
     /// The node of the elements, if an array stands here.
     pub element: u8,
     /// The node above.
@@ -78,6 +78,13 @@ pub struct Node {
 }
 
 impl Node {
+    /// The keys and literals that may have `len` bytes.
+    #[inline(always)]
+    pub(super) fn candidates(&self, len: usize) -> impl Iterator<Item = &'static Key> {
+        let (keys, mut at) = (self.keys, self.by_length[len % 16]);
+        core::iter::from_fn(move || keys.get(usize::from(at)).inspect(|key| at = key.next))
+    }
+
     /// The bytes of a string, a number or `true`.
     pub const SCALAR: u8 = 1;
     /// The bytes of an object or an array.
@@ -101,6 +108,8 @@ pub struct Key {
     pub name: &'static str,
     /// The node of a key's value, or the bit that a matching literal sets.
     pub to: u8,
+    /// The position of the next key of a like length, or `NONE`.
+    pub next: u8,
     /// Which it is.
     pub kind: KeyKind,
 }

@@ -10,6 +10,8 @@ use core::fmt;
 pub(crate) use self::members::{Member, Members, unquote};
 pub(crate) use self::number::NumberScanner;
 pub(crate) use self::scanner::{Kind, MAX_DEPTH, Scanner, Visitor, next_token};
+#[cfg(feature = "alloc")]
+pub(crate) use self::string::unescape_ascii;
 pub(crate) use self::string::{StringScanner, Unescaper, spells, unescape};
 use crate::Text;
 

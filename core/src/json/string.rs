@@ -60,6 +60,12 @@ impl StringScanner {
                         self.shrink(1);
                         at += 2;
                     }
+                    [b'\\', b'u', b'0', b'0', b'0'..=b'7', digit, ..]
+                        if cfg!(feature = "alloc") && digit.is_ascii_hexdigit() =>
+                    {
+                        self.shrink(5);
+                        at += 6;
+                    }
                     [b'\\', ..] => {
                         (self.partial, at) = (Partial::Backslash, at + 1);
                         break;
@@ -237,6 +243,30 @@ impl Unescaper {
         } else {
             let character = char::from_u32(code).unwrap_or(char::REPLACEMENT_CHARACTER);
             write(character.encode_utf8(&mut [0; 4]).as_bytes());
+        }
+    }
+}
+
+/// Checks and unescapes a string in one pass, from `at` on, if it is ASCII with only simple
+/// escapes. Returns the index of its closing quote.
+#[cfg(feature = "alloc")]
+pub(crate) fn unescape_ascii(
+    input: &[u8],
+    mut at: usize,
+    text: &mut alloc::string::String,
+) -> Option<usize> {
+    loop {
+        match input.get(at..)? {
+            [b'"', ..] => return Some(at),
+            [b'\\', letter, ..] => {
+                text.push(char::from(short(*letter)? & 0x7F));
+                at += 2;
+            }
+            _ => {
+                let run = Some(runs::plain_ascii(input, at)).filter(|run| !run.is_empty())?;
+                text.push_str(run);
+                at += run.len();
+            }
         }
     }
 }

@@ -86,10 +86,9 @@ impl Lexer {
             match self.0 {
                 State::AfterCr if byte == b'\n' => (*input, self.0) = (rest, State::LineStart),
                 State::LineStart | State::AfterCr => {
-                    if let Some(value) = input.strip_prefix(b"data: ") {
+                    if let Some(value @ [_, ..]) = input.strip_prefix(b"data: ") {
                         (*input, self.0) = (value, State::Value(Field::Data));
-                    } else if let Some(value) = input.strip_prefix(b"event: ") {
-                        (*input, self.0) = (value, State::Value(Field::Event));
+                        return Some(Token::Value(Field::Data));
                     } else if self.end_line(input) {
                         return Some(Token::Blank);
                     } else {

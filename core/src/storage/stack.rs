@@ -85,9 +85,10 @@ impl<T, const N: usize> Deref for Stack<T, N> {
     #[inline(always)]
     fn deref(&self) -> &[T] {
         #[cfg(feature = "alloc")]
-        return self.inline.get(..self.len).or(self.heap.as_deref()).unwrap_or_default();
-        #[cfg(not(feature = "alloc"))]
-        return self.inline.get(..self.len).unwrap_or_default();
+        if self.len > N {
+            return self.heap.as_deref().unwrap_or_default();
+        }
+        self.inline.get(..self.len).unwrap_or_default()
     }
 }
 
@@ -95,8 +96,9 @@ impl<T, const N: usize> DerefMut for Stack<T, N> {
     #[inline(always)]
     fn deref_mut(&mut self) -> &mut [T] {
         #[cfg(feature = "alloc")]
-        return self.inline.get_mut(..self.len).or(self.heap.as_deref_mut()).unwrap_or_default();
-        #[cfg(not(feature = "alloc"))]
-        return self.inline.get_mut(..self.len).unwrap_or_default();
+        if self.len > N {
+            return self.heap.as_deref_mut().unwrap_or_default();
+        }
+        self.inline.get_mut(..self.len).unwrap_or_default()
     }
 }

@@ -115,17 +115,17 @@ pub(crate) fn ascii(bytes: &[u8]) -> Option<&str> {
 }
 
 /// The first byte from `at` that is not a space, or else the length.
-#[cfg(feature = "alloc")]
-#[inline(always)]
+#[inline]
 pub(crate) fn spaces_end(bytes: &[u8], mut at: usize) -> usize {
-    while let Some(block) = bytes.get(at..).and_then(<[u8]>::first_chunk) {
+    const WIDE: bool = usize::BITS == 64;
+    while WIDE && let Some(block) = bytes.get(at..).and_then(<[u8]>::first_chunk) {
         let others = u128::from_le_bytes(*block) ^ u128::from_le_bytes([b' '; 16]);
         if others != 0 {
             return at + others.trailing_zeros() as usize / 8;
         }
         at += 16;
     }
-    match bytes.last_chunk().filter(|_| at < bytes.len()) {
+    match bytes.last_chunk().filter(|_| WIDE && at < bytes.len()) {
         Some(last) => {
             let others = u128::from_le_bytes(*last) ^ u128::from_le_bytes([b' '; 16]);
             let others = others >> (8 * (16 - (bytes.len() - at)));
@@ -138,9 +138,17 @@ pub(crate) fn spaces_end(bytes: &[u8], mut at: usize) -> usize {
 /// How many bytes the two start with alike.
 #[cfg(feature = "alloc")]
 pub(crate) fn common_prefix(a: &[u8], b: &[u8]) -> usize {
-    let blocks = a.as_chunks::<16>().0.iter().zip(b.as_chunks::<16>().0);
-    let at = 16 * blocks.take_while(|(a, b)| a == b).count();
-    at + a.iter().zip(b).skip(at).take_while(|(a, b)| a == b).count()
+    let mut at = 0;
+    for (a, b) in a.as_chunks::<16>().0.iter().zip(b.as_chunks::<16>().0) {
+        if a != b {
+            return at
+                + (u128::from_le_bytes(*a) ^ u128::from_le_bytes(*b)).trailing_zeros() as usize
+                    / 8;
+        }
+        at += 16;
+    }
+    let (a, b) = (a.get(at..).unwrap_or_default(), b.get(at..).unwrap_or_default());
+    at + a.iter().zip(b).take_while(|(a, b)| a == b).count()
 }
 
 /// How many of the bytes come before a quote, a backslash or a control character.

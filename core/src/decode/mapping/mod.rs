@@ -74,10 +74,11 @@ impl<'a> Mapping<'a, '_> {
         Ok(Scope { start, end, present })
     }
 
+    #[inline]
     fn literals(&mut self, node: &Node, entry: &Entry, at: usize) -> Result<u64> {
         self.trace.read(at);
         let (mut matched, len) = (0, entry.text_len());
-        for key in node.keys {
+        for key in node.candidates(len) {
             // A value of another length need not have fitted the scratch.
             if key.name.len() == len && key.kind == KeyKind::Literal && self.peek(at)?.is(key.name)
             {

@@ -1,5 +1,6 @@
 //! Takes a shape from an event, and makes holes where the next ones differ.
 
+use alloc::string::String;
 use core::ops::Range;
 
 use super::shape::{Filled, Filling, Hole, Shape};
@@ -92,16 +93,16 @@ impl Shape {
     }
 
     /// Makes a hole where `input` first differs, if the shape can vary there.
-    pub(super) fn widen(&mut self, input: &[u8]) -> bool {
+    pub(super) fn widen(&mut self, input: &[u8], text: &mut String) -> bool {
         #[cfg(feature = "event-stream")]
         let skipped = if self.framed { crate::decode::event_stream::PRELUDE } else { 0 };
         #[cfg(feature = "event-stream")]
         let input = input.get(skipped..).unwrap_or_default();
-        !self.bytes.is_empty() && self.try_widen(input).is_some()
+        !self.bytes.is_empty() && self.try_widen(input, text).is_some()
     }
 
-    fn try_widen(&mut self, input: &[u8]) -> Option<()> {
-        let (position, at, found) = self.first_difference(input)?;
+    fn try_widen(&mut self, input: &[u8], text: &mut String) -> Option<()> {
+        let (position, at, found) = self.first_difference(input, text)?;
         let (span, filling) = self.hole_at(position, at, found)?;
         let (start, end) = (span.start as u16, span.end as u16);
         // A hole that is there already has refused this filling.
@@ -114,7 +115,7 @@ impl Shape {
     }
 
     /// How many holes lie before the first literal byte that differs, its offset, and what is there.
-    fn first_difference(&self, input: &[u8]) -> Option<(usize, usize, u8)> {
+    fn first_difference(&self, input: &[u8], text: &mut String) -> Option<(usize, usize, u8)> {
         let (mut from, mut at) = (0, 0);
         for position in 0.. {
             let hole = self.holes.get(position);
@@ -124,7 +125,7 @@ impl Shape {
             if same < literal.len() {
                 return Some((position, from + same, *input.get(at + same)?));
             }
-            at = hole?.filling.read(input, at + same, &mut Filled::default())?;
+            at = hole?.filling.read(input, at + same, &mut Filled::default(), text)?;
             from = hole?.end.into();
         }
         None

@@ -7,7 +7,7 @@
 mod learn;
 mod shape;
 
-use alloc::vec::Vec;
+use alloc::{string::String, vec::Vec};
 
 use self::shape::Shape;
 use super::Event;
@@ -20,6 +20,8 @@ const MAX_EVENT: usize = 16 << 10;
 #[derive(Debug, Default)]
 pub(super) struct Memo {
     shape: Shape,
+    /// Where a matching event's delta is unescaped.
+    text: String,
     /// The start of an event that a read has cut. Whole, it can match a shape or become one.
     held: Vec<u8>,
     /// Up to this length, only a line end can complete it.
@@ -91,7 +93,7 @@ impl Memo {
         sink: &mut impl FnMut(Event<'_>),
     ) {
         while !input.is_empty() && !body.progress.finished {
-            input = match self.shape.replay(body, input, sink) {
+            input = match self.shape.replay(body, input, &mut self.text, sink) {
                 Some(rest) => rest,
                 None => self.miss(body, input, may_hold, sink),
             };
@@ -116,7 +118,7 @@ impl Memo {
                 self.hold_bytes = if by_lines { MAX_EVENT } else { 0 };
                 return &[];
             }
-            if self.shape.widen(input) {
+            if self.shape.widen(input, &mut self.text) {
                 return input;
             }
         }

@@ -1,12 +1,12 @@
 //! A remembered event, and how the next is matched against it.
 
-use alloc::vec::Vec;
+use alloc::{string::String, vec::Vec};
 use core::ops::Range;
 
 use super::learn::Role;
 use crate::decode::body::Body;
 use crate::decode::{Event, WireValue};
-use crate::json::{NumberScanner, StringScanner};
+use crate::json::{Kind, NumberScanner, StringScanner, unescape_ascii};
 use crate::storage::Stack;
 use crate::unchecked::runs;
 
@@ -52,11 +52,24 @@ pub(super) enum Filling {
 /// What stood in an event's holes.
 #[derive(Default)]
 pub(super) struct Filled<'i> {
-    /// The delta's leading plain ASCII, and all of it as it is spelled.
-    ascii: &'i str,
-    delta: &'i [u8],
+    delta: Delta<'i>,
     /// The counts, and one bit for each that was given.
     counts: Option<(u8, [u32; 8])>,
+}
+
+#[derive(Clone, Copy)]
+enum Delta<'i> {
+    Plain(&'i str),
+    /// It is in the text buffer, and took this many bytes on the wire.
+    Unescaped(usize),
+    /// It has characters or escapes that are left to the general path.
+    Raw(WireValue<'i>),
+}
+
+impl Default for Delta<'_> {
+    fn default() -> Self {
+        Self::Plain("")
+    }
 }
 
 impl Default for Shape {
@@ -85,6 +98,7 @@ impl Shape {
         &self,
         body: &mut Body<'_>,
         input: &'i [u8],
+        text: &mut String,
         sink: &mut impl FnMut(Event<'_>),
     ) -> Option<&'i [u8]> {
         if self.bytes.is_empty() {
@@ -93,25 +107,28 @@ impl Shape {
         let mut filled = Filled::default();
         #[cfg(feature = "event-stream")]
         let rest = if self.framed {
-            self.match_frame(input, &mut filled)
+            self.match_frame(input, &mut filled, text)
         } else {
-            self.match_all(input, &mut filled)
+            self.match_all(input, &mut filled, text)
         }?;
         #[cfg(not(feature = "event-stream"))]
-        let rest = self.match_all(input, &mut filled)?;
+        let rest = self.match_all(input, &mut filled, text)?;
         if input.len() - rest.len() > body.payload.max_size {
             return None;
         }
         let blocks = &mut body.progress.blocks;
-        // The general path reports a reply that is too large.
-        let room = blocks.output.room.checked_sub(filled.delta.len())?;
         let slot = blocks.open.get_mut(self.slot)?;
-        if filled.ascii.len() == filled.delta.len() && slot.unescaper.is_idle() {
-            blocks.output.room = room;
-            sink(slot.delta(filled.ascii));
-        } else {
-            let delta = WireValue { escaped: true, ..WireValue::plain(filled.delta) };
-            blocks.append(self.slot, delta, 0, sink).ok()?;
+        // The general path deals with a reply that is too large, and with half a surrogate pair.
+        let mut give = |text: &str, len: usize| {
+            blocks.output.room =
+                blocks.output.room.checked_sub(len).filter(|_| slot.unescaper.is_idle())?;
+            sink(slot.delta(text));
+            Some(())
+        };
+        match filled.delta {
+            Delta::Plain(plain) => give(plain, plain.len())?,
+            Delta::Unescaped(len) => give(text, len)?,
+            Delta::Raw(value) => _ = blocks.append(self.slot, value, 0, sink).ok()?,
         }
         if let Some((which, counts)) = &filled.counts {
             body.progress.counts.set_each(*which, counts);
@@ -121,10 +138,15 @@ impl Shape {
 
     #[cfg(feature = "event-stream")]
     #[inline(never)]
-    fn match_frame<'i>(&self, input: &'i [u8], filled: &mut Filled<'i>) -> Option<&'i [u8]> {
+    fn match_frame<'i>(
+        &self,
+        input: &'i [u8],
+        filled: &mut Filled<'i>,
+        text: &mut String,
+    ) -> Option<&'i [u8]> {
         use crate::decode::event_stream::{CHECKSUM, PRELUDE, whole_frame};
 
-        let rest = self.match_all(input.get(PRELUDE..)?, filled)?;
+        let rest = self.match_all(input.get(PRELUDE..)?, filled, text)?;
         let (headers, inside) = whole_frame(input)?;
         let same_frame =
             headers == self.payload.start && PRELUDE + inside.len() + rest.len() == input.len();
@@ -132,11 +154,16 @@ impl Shape {
     }
 
     #[inline(always)]
-    fn match_all<'i>(&self, input: &'i [u8], filled: &mut Filled<'i>) -> Option<&'i [u8]> {
+    fn match_all<'i>(
+        &self,
+        input: &'i [u8],
+        filled: &mut Filled<'i>,
+        text: &mut String,
+    ) -> Option<&'i [u8]> {
         let (mut from, mut at) = (0, 0);
         for hole in self.holes.iter() {
             at = literal(self.bytes.get(from..hole.start.into())?, input, at)?;
-            at = hole.filling.read(input, at, filled)?;
+            at = hole.filling.read(input, at, filled, text)?;
             from = hole.end.into();
         }
         input.get(literal(self.bytes.get(from..)?, input, at)?..)
@@ -157,16 +184,19 @@ impl Filling {
         input: &'i [u8],
         at: usize,
         filled: &mut Filled<'i>,
+        text: &mut String,
     ) -> Option<usize> {
         match self {
             Self::Delta => {
-                filled.ascii = runs::plain_ascii(input, at);
-                let mut end = at + filled.ascii.len();
-                if input.get(end) != Some(&b'"') {
-                    end = StringScanner::default().scan(input, end).ok()??;
+                let plain = runs::plain_ascii(input, at);
+                let end = at + plain.len();
+                if input.get(end) == Some(&b'"') {
+                    filled.delta = Delta::Plain(plain);
+                    return (end > at).then_some(end);
                 }
-                filled.delta = input.get(at..end)?;
-                (end > at).then_some(end)
+                let (end, delta) = special_delta(input, plain, end, text)?;
+                filled.delta = delta;
+                Some(end)
             }
             Self::String { may_be_empty } => {
                 StringScanner::whole(input, at).filter(|&end| may_be_empty || end > at)
@@ -185,4 +215,27 @@ impl Filling {
             Self::Spaces => Some(runs::spaces_end(input, at)),
         }
     }
+}
+
+/// Reads the rest of a delta that starts with `plain`, which ends at `at`.
+#[inline(never)]
+fn special_delta<'i>(
+    input: &'i [u8],
+    plain: &str,
+    at: usize,
+    text: &mut String,
+) -> Option<(usize, Delta<'i>)> {
+    let start = at - plain.len();
+    if input.get(at) == Some(&b'\\') {
+        text.clear();
+        text.reserve(64);
+        text.push_str(plain);
+        if let Some(end) = unescape_ascii(input, at, text) {
+            return Some((end, Delta::Unescaped(end - start)));
+        }
+    }
+    let mut scanner = StringScanner::default();
+    let end = scanner.scan(input, at).ok()??;
+    let (raw, escaped) = (input.get(start..end)?, scanner.take_shrinkage() != 0);
+    Some((end, Delta::Raw(WireValue { raw, kind: Kind::String, escaped })))
 }
