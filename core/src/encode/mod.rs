@@ -8,6 +8,7 @@
 //! kept whole on bare metal, where each inlined copy costs flash.
 
 mod context;
+mod escape;
 mod extra;
 mod ids;
 mod part;

@@ -4,6 +4,7 @@
 use alloc::vec::Vec;
 use core::fmt;
 
+use super::escape;
 use crate::json::{Member, Members};
 use crate::unchecked::runs;
 use crate::{ErrorCode, Failure};
@@ -112,7 +113,7 @@ impl<'w> Writer<'w> {
     #[cfg_attr(feature = "alloc", inline)]
     pub fn chars(&mut self, text: &str) {
         #[cfg(feature = "alloc")]
-        if is_plain(text.as_bytes()) {
+        if escape::is_plain(text.as_bytes()) {
             return self.bytes(text.as_bytes());
         }
         self.escape(text.as_bytes());
@@ -122,12 +123,12 @@ impl<'w> Writer<'w> {
     fn escape(&mut self, mut text: &[u8]) {
         #[cfg(feature = "alloc")]
         if self.sink.is_none() {
-            text = escape_blocks(text, &mut self.body);
+            text = escape::blocks(text, &mut self.body);
         }
         while let Some((run, rest)) = text.split_at_checked(runs::plain_end(text, 0)) {
             self.bytes(run);
             let [special, rest @ ..] = rest else { return };
-            match escape_of(*special) {
+            match escape::of(*special) {
                 ([backslash, letter, ..], 2) => self.bytes(&[backslash, letter]),
                 (long, _) => self.bytes(&long),
             }
@@ -225,82 +226,6 @@ impl<'w> Writer<'w> {
             }
         }
     }
-}
-
-/// Whether `text` needs no escape. Names and ids are too short for a search by vectors.
-#[cfg(feature = "alloc")]
-#[inline(always)]
-fn is_plain(text: &[u8]) -> bool {
-    match (
-        text.first_chunk::<4>(),
-        text.last_chunk::<4>(),
-        text.first_chunk::<8>(),
-        text.last_chunk::<8>(),
-    ) {
-        (.., Some(head), Some(tail)) if text.len() < 16 => {
-            runs::plain_end([*head, *tail].as_flattened(), 0) == 16
-        }
-        (Some(head), Some(tail), None, _) => {
-            runs::plain_end([*head, *tail, *head, *tail].as_flattened(), 0) == 16
-        }
-        _ => runs::plain_end(text, 0) == text.len(),
-    }
-}
-
-/// Escapes all but the end of a long text, and returns that end.
-///
-/// Source code has an escape every dozen bytes. So one search finds all of a block's, and each run
-/// is copied with a fixed size, which needs no call or branch, and then cut back.
-#[cfg(feature = "alloc")]
-fn escape_blocks<'t>(mut text: &'t [u8], out: &mut Vec<u8>) -> &'t [u8] {
-    const BLOCK: usize = 64;
-    static ESCAPES: [([u8; 6], usize); 128] = {
-        let (mut all, mut byte) = ([([0; 6], 0); 128], 0);
-        while byte < all.len() {
-            all[byte] = escape_of(byte as u8);
-            byte += 1;
-        }
-        all
-    };
-    // As a local, its length can stay in a register.
-    let mut body = core::mem::take(out);
-    while let (Some(block), Some(window)) =
-        (text.first_chunk(), text.first_chunk::<{ 2 * BLOCK }>())
-    {
-        let (mut specials, mut at) = (runs::plain_ends(block), 0);
-        let mut copy_up_to = |body: &mut Vec<u8>, end: usize| {
-            let len = body.len() + end - at;
-            body.extend_from_slice(&window[at.min(BLOCK)..][..BLOCK]);
-            body.truncate(len);
-            at = end + 1;
-            len
-        };
-        while specials != 0 {
-            let end = specials.trailing_zeros() as usize;
-            let len = copy_up_to(&mut body, end);
-            let (escape, escape_len) = &ESCAPES[usize::from(block[end] & 0x7F)];
-            body.extend_from_slice(escape);
-            body.truncate(len + escape_len);
-            specials &= specials - 1;
-        }
-        copy_up_to(&mut body, BLOCK);
-        text = &text[BLOCK..];
-    }
-    *out = body;
-    text
-}
-
-/// The escape of a quote, a backslash or a control character, and its length.
-const fn escape_of(byte: u8) -> ([u8; 6], usize) {
-    let letter = match byte {
-        b'\n' => b'n',
-        b'\r' => b'r',
-        b'\t' => b't',
-        ..b' ' => b'u',
-        _ => byte,
-    };
-    let low = b"0123456789abcdef"[(byte & 0xF) as usize];
-    ([b'\\', letter, b'0', b'0', b'0' + (byte >> 4), low], if letter == b'u' { 6 } else { 2 })
 }
 
 impl fmt::Debug for Writer<'_> {

@@ -1,0 +1,101 @@
+//! The escapes of JSON strings, and the fast ways through text that an allocator allows.
+
+#[cfg(feature = "alloc")]
+pub(super) use self::fast::{blocks, is_plain};
+
+/// How `byte` is written inside a string, and the length of that.
+pub(super) const fn of(byte: u8) -> ([u8; 6], usize) {
+    let letter = match byte {
+        b'\n' => b'n',
+        b'\r' => b'r',
+        b'\t' => b't',
+        ..b' ' => b'u',
+        b'"' | b'\\' => byte,
+        _ => return ([byte; 6], 1),
+    };
+    let low = b"0123456789abcdef"[(byte & 0xF) as usize];
+    ([b'\\', letter, b'0', b'0', b'0' + (byte >> 4), low], if letter == b'u' { 6 } else { 2 })
+}
+
+#[cfg(feature = "alloc")]
+mod fast {
+    use alloc::vec::Vec;
+
+    use crate::unchecked::runs;
+
+    const BLOCK: usize = 64;
+    /// How much text is searched before any of it is copied.
+    const BATCH: usize = 16 * BLOCK;
+
+    static ESCAPES: [([u8; 6], usize); 256] = {
+        let (mut all, mut byte) = ([([0; 6], 0); 256], 0);
+        while byte < all.len() {
+            all[byte] = super::of(byte as u8);
+            byte += 1;
+        }
+        all
+    };
+
+    /// Whether `text` needs no escape. A name is too short for a vector, so its ends make one.
+    #[inline(always)]
+    pub(in super::super) fn is_plain(text: &[u8]) -> bool {
+        let is_plain = |text: &[u8]| runs::plain_end(text, 0) == text.len();
+        if let (Some(head), Some(tail), ..16) = (text.first_chunk::<8>(), text.last_chunk(), text.len()) {
+            is_plain([*head, *tail].as_flattened())
+        } else if let (Some(head), Some(tail), ..8) = (text.first_chunk::<4>(), text.last_chunk(), text.len()) {
+            is_plain([*head, *tail, *head, *tail].as_flattened())
+        } else {
+            is_plain(text)
+        }
+    }
+
+    /// Escapes all but the end of a long text, and returns that end.
+    ///
+    /// Escapes come too often and too irregularly to branch on. So one pass lists where the runs
+    /// end, and another copies each with a fixed size and cuts it back.
+    pub(in super::super) fn blocks<'t>(mut text: &'t [u8], out: &mut Vec<u8>) -> &'t [u8] {
+        if text.len() < 2 * BLOCK {
+            return text;
+        }
+        // As a local, its length can stay in a register.
+        let (mut body, mut ends) = (core::mem::take(out), [0; BATCH + 4]);
+        while text.len() >= 2 * BLOCK {
+            // A block is kept back, for the last run's copy to reach into.
+            let (blocks, _) = text[..BATCH.min(text.len() - BLOCK)].as_chunks();
+            let mut at = 0;
+            for &end in list_ends(blocks, &mut ends) {
+                let (run, window) = (usize::from(end) - at, &text[at..at + BLOCK]);
+                let (escape, escape_len) = &ESCAPES[usize::from(window[run % BLOCK])];
+                let len = body.len() + run;
+                body.extend_from_slice(window);
+                body.truncate(len);
+                body.extend_from_slice(escape);
+                body.truncate(len + escape_len);
+                at += run + 1;
+            }
+            text = &text[at..];
+        }
+        *out = body;
+        text
+    }
+
+    /// Each byte that needs an escape, and each block's last, so that no run is longer than one.
+    #[inline(always)]
+    fn list_ends<'e>(blocks: &[[u8; BLOCK]], ends: &'e mut [u16; BATCH + 4]) -> &'e [u16] {
+        let mut len = 0;
+        for (i, block) in blocks.iter().enumerate() {
+            let mut bits = runs::plain_ends(block) | 1 << (BLOCK - 1);
+            let mut next = len;
+            len += bits.count_ones() as usize;
+            // Four at a time, which is most often all of them. The next block writes over any excess.
+            while next < len {
+                for end in &mut ends[next..next + 4] {
+                    *end = (i * BLOCK) as u16 + bits.trailing_zeros() as u16;
+                    bits &= bits.wrapping_sub(1);
+                }
+                next += 4;
+            }
+        }
+        &ends[..len]
+    }
+}
