@@ -8,6 +8,7 @@ mod framing;
 mod grammar;
 mod json;
 mod limits;
+mod memory;
 mod properties;
 mod protocol;
 mod reasoning;

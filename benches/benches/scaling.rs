@@ -1,0 +1,162 @@
+//! CPU time and peak heap of large and hostile inputs, each against an input a tenth of its size.
+//!
+//! Arguments select the rows whose names contain them.
+
+use std::hint::black_box;
+
+use cpu_time::ThreadTime;
+use tokenwire_benches::{Content, Reads, Wire, generate};
+use tokenwire_core::{
+    Assembler, Block, Decoder, Event, Message, PartialJson, Reply, Request, Role, adapters, sse,
+};
+
+const ROUNDS: usize = 5;
+const MB: usize = 1 << 20;
+/// A TCP segment.
+const READ: usize = 1400;
+
+/// The work on an input of some size. It panics if its result is wrong.
+type Work = Box<dyn Fn()>;
+
+fn main() {
+    println!("| Input | ms, a tenth | ms | Ratio | Peak KiB, a tenth | Peak KiB | Ratio |");
+    println!("|---|--:|--:|--:|--:|--:|--:|");
+    row("8 MiB event, SSE parser alone", 8 * MB, frame);
+    row("8 MiB event", 8 * MB, |size| long_event(size, READ));
+    row("8 MiB event, 1-byte reads", 8 * MB, |size| long_event(size, 1));
+    row("Tool call of 200,000 events", 200_000, long_call);
+    for wire in Wire::ALL {
+        row(&format!("4,000 messages, `{}`", wire.name()), 4000, |count| history(wire, count));
+    }
+    row("1,000,000 data lines in one event", 1_000_000, |count| {
+        let lines = "\ndata: ".repeat(count);
+        chat(delta(&format!(r#""content":{lines}"a""#)), READ, |reply| reply.text() == "a")
+    });
+    row("500,000 values in one event", 500_000, |count| {
+        let parts = vec![r#"{"text":"a"}"#; count].join(",");
+        chat(delta(&format!(r#""content":[{parts}]"#)), READ, move |r| r.text().len() == count)
+    });
+    row("200,000 events over 4,000 open calls", 4000, open_calls);
+    row("8 MiB of arguments resent as snapshots", 8 * MB, snapshots);
+    row("`PartialJson`, 8 MiB in 16-byte deltas", 8 * MB, partial_json);
+}
+
+fn row(name: &str, size: usize, prepare: impl Fn(usize) -> Work) {
+    let filters = Vec::from_iter(std::env::args().skip(1).filter(|word| word != "--bench"));
+    if !filters.is_empty() && !filters.iter().any(|filter| name.contains(filter)) {
+        return;
+    }
+    let [(tenth_ms, tenth_kib), (ms, kib)] = [size / 10, size].map(|size| cost(&prepare(size)));
+    let (time, heap) = (ms / tenth_ms, kib / tenth_kib);
+    println!(
+        "| {name} | {tenth_ms:.2} | {ms:.1} | {time:.1} | {tenth_kib:.0} | {kib:.0} | {heap:.1} |"
+    );
+}
+
+/// The least CPU time of some rounds in milliseconds, and the peak heap in KiB.
+fn cost(work: &Work) -> (f64, f64) {
+    let time = |_| {
+        let start = ThreadTime::now();
+        allocation_counter::opt_out(work);
+        start.elapsed()
+    };
+    let least = (0..ROUNDS).map(time).min().unwrap_or_default();
+    (least.as_secs_f64() * 1e3, allocation_counter::measure(work).bytes_max as f64 / 1024.0)
+}
+
+fn delta(members: &str) -> String {
+    format!("data: {{\"choices\":[{{\"delta\":{{{members}}}}}]}}\n\n")
+}
+
+fn call_delta(index: usize, name: &str, arguments: &str) -> String {
+    let function = serde_json::json!({ "name": name, "arguments": arguments });
+    delta(&format!(r#""tool_calls":[{{"index":{index},"function":{function}}}]"#))
+}
+
+/// Decodes and assembles an `openai-chat` stream.
+fn chat(events: String, read: usize, is_right: impl Fn(&Reply) -> bool + 'static) -> Work {
+    let body = events + "data: [DONE]\n\n";
+    Box::new(move || {
+        let (mut assembler, mut reply) = (Assembler::new("route", "model"), Reply::default());
+        let mut sink = |event: Event<'_>| assembler.push(event, |chunk| reply.push(&chunk));
+        let mut decoder = Decoder::new(Wire::OpenAiChat.dialect());
+        body.as_bytes().chunks(read).for_each(|read| decoder.feed(read, &mut sink));
+        assert!(decoder.is_finished() && is_right(&reply), "{:?}", reply.finish);
+    })
+}
+
+fn frame(size: usize) -> Work {
+    let body = format!("data: {}\n\n", "a".repeat(size));
+    Box::new(move || {
+        let (mut parser, mut parsed) = (sse::Parser::new(), 0);
+        for mut read in body.as_bytes().chunks(READ) {
+            while let Ok(Some(sse::Item::Event(event))) = parser.next(&mut read) {
+                parsed += event.data.len();
+            }
+        }
+        assert_eq!(parsed, size);
+    })
+}
+
+fn long_event(size: usize, read: usize) -> Work {
+    let event = delta(&format!(r#""content":"{}""#, "a".repeat(size)));
+    chat(event, read, move |reply| reply.text().len() == size)
+}
+
+fn has_one_call(reply: &Reply, arguments: &str) -> bool {
+    reply.tool_calls().map(|call| call.arguments.as_str()).eq([arguments])
+}
+
+fn long_call(events: usize) -> Work {
+    let call = generate(Wire::OpenAiChat, Content::Arguments, events, 1);
+    assert!(Wire::OpenAiChat.split(&call.body, Reads::Events).len() >= events);
+    let body = String::from_utf8(call.body).expect("SSE is text");
+    chat(body, READ, move |reply| has_one_call(reply, &call.content))
+}
+
+/// Fifty rounds of deltas, each to the call that has waited longest.
+fn open_calls(calls: usize) -> Work {
+    let round = |name| (0..calls).map(|index| call_delta(index, name, "1")).collect::<String>();
+    chat(round("f") + &round("").repeat(49), READ, move |reply| {
+        reply.tool_calls().filter(|call| call.arguments.len() == 50).count() == calls
+    })
+}
+
+/// Each delta repeats the arguments so far and adds a byte.
+fn snapshots(size: usize) -> Work {
+    let whole = format!(r#"{{"text":"{}"}}"#, "a".repeat((2 * size).isqrt()));
+    let events: String = (1..=whole.len()).map(|len| call_delta(0, "", &whole[..len])).collect();
+    chat(call_delta(0, "f", "") + &events, READ, move |reply| has_one_call(reply, &whole))
+}
+
+/// Rounds of a question, a tool call, its result and an answer.
+fn history(wire: Wire, messages: usize) -> Work {
+    let text = "A sentence of \"ordinary\" length, with an escape or two.\n".repeat(4);
+    let round = |nth| {
+        let id = format!("call_{nth}");
+        [
+            Message::user(text.clone()),
+            Message::new(Role::Assistant, [Block::tool_call(id.clone(), "f", r#"{"n":1}"#)]),
+            Message::new(Role::User, [Block::tool_result(id, [Block::text(text.clone())])]),
+            Message::assistant(text.clone()),
+        ]
+    };
+    let request = Request::new(format!("{}/model", wire.name()))
+        .messages(Vec::from_iter((0..messages / 4).flat_map(round)));
+    let adapter = adapters::ALL.iter().find(|route| route.endpoint().name == wire.name());
+    let adapter = adapter.expect("every dialect is a route");
+    Box::new(move || drop(black_box(adapter.encode_to_vec(&request).expect("it is legal"))))
+}
+
+fn partial_json(size: usize) -> Work {
+    let item = r#"{"line":125,"text":"let answer = \"forty-two\";\n"},"#;
+    let count = size / item.len();
+    let text = format!(r#"{{"edits":[{}null]}}"#, item.repeat(count));
+    Box::new(move || {
+        let mut view = PartialJson::new();
+        for delta in text.as_bytes().chunks(16) {
+            view.push(str::from_utf8(delta).expect("it is ASCII")).expect("it is JSON");
+        }
+        assert_eq!(view.value()["edits"].as_array().map(Vec::len), Some(count + 1));
+    })
+}
