@@ -76,7 +76,7 @@ impl Transport for Network {
 
 enum Exchange {
     Sending(BoxFuture<'static, Result<reqwest::Response, Error>>),
-    Direct(Data),
+    Direct(Data, pump::Gauge),
     Pumped(pump::Pump),
     Failed,
 }
@@ -86,7 +86,13 @@ impl Stream for Exchange {
 
     fn poll_next(mut self: Pin<&mut Self>, cx: &mut Context<'_>) -> Poll<Option<Self::Item>> {
         let data = match &mut *self {
-            Self::Direct(body) => ready!(body.poll(cx)),
+            Self::Direct(body, gauge) => {
+                let data = ready!(body.poll(cx));
+                if let (Some(Ok(_)), Some(limit)) = (&data, gauge.count()) {
+                    *self = Self::Pumped(pump::Pump::start(std::mem::take(body), limit));
+                }
+                data
+            }
             Self::Pumped(pump) => ready!(pump.poll(cx)),
             Self::Failed => None,
             Self::Sending(sending) => {
@@ -95,11 +101,7 @@ impl Stream for Exchange {
                 let mut response = response?;
                 let headers = std::mem::take(response.headers_mut());
                 let head = Head { headers, ..Head::new(response.status().as_u16()) };
-                let body = Data(response.into());
-                *self = match pump::is_needed() {
-                    true => Self::Pumped(pump::Pump::start(body)),
-                    false => Self::Direct(body),
-                };
+                *self = Self::Direct(Data(response.into()), pump::Gauge::new());
                 return Poll::Ready(Some(Ok(Frame::Head(head.into()))));
             }
         };
@@ -108,6 +110,7 @@ impl Stream for Exchange {
 }
 
 /// A body without its trailers.
+#[derive(Default)]
 pub(super) struct Data(reqwest::Body);
 
 impl Data {

@@ -1,12 +1,13 @@
-//! Carries a body to a consumer outside the runtime's workers, a batch at a time.
+//! Carries a fast body to its consumer a batch at a time.
 //!
-//! hyper hands a body over frame by frame. When the consumer is `block_on` of a multi-thread
-//! runtime, as under `#[tokio::main]`, each frame then wakes two threads. A task beside the
-//! connection takes the frames instead, and passes on all that are ready at once.
+//! hyper hands a body over frame by frame, and each frame sends the consumer through the scheduler.
+//! That costs a poll of the operating system in `block_on`, and wakes two threads when the runtime
+//! has several, as under `#[tokio::main]`. So a task beside the connection takes the frames, and
+//! passes on all that are ready at once.
 
-use std::future::poll_fn;
-use std::pin::pin;
 use std::task::{Context, Poll};
+use std::time::{Duration, Instant};
+use std::{future::poll_fn, mem, pin::pin};
 
 use bytes::{Bytes, BytesMut};
 use tokio::runtime::{Handle, RuntimeFlavor};
@@ -19,30 +20,53 @@ use crate::Error;
 /// More of a body, or its end.
 pub(super) type Read = Option<Result<Bytes, Error>>;
 
-/// A batch stops growing at this size, and only one waits for the consumer.
-const BATCH_BYTES: usize = 32 << 10;
+/// Small batches are cut from a buffer of this size. A larger one takes its buffer with it.
+const KEPT_BYTES: usize = 4 << 10;
 
-pub(super) fn is_needed() -> bool {
-    task::try_id().is_none() && Handle::current().runtime_flavor() != RuntimeFlavor::CurrentThread
+/// Decides when a body is worth a pump. At a model's own pace there is nothing to batch.
+pub(super) struct Gauge {
+    frames: u32,
+    since: Instant,
+    has_workers: bool,
+    crosses_threads: bool,
+}
+
+impl Gauge {
+    const FRAMES: u32 = 32;
+    const WITHIN: Duration = Duration::from_millis(1);
+
+    pub(super) fn new() -> Self {
+        let has_workers = Handle::current().runtime_flavor() != RuntimeFlavor::CurrentThread;
+        let crosses_threads = has_workers && task::try_id().is_none();
+        Self { frames: 0, since: Instant::now(), has_workers, crosses_threads }
+    }
+
+    /// Counts a frame. Returns the size of a batch, if it is time for a pump.
+    pub(super) fn count(&mut self) -> Option<usize> {
+        self.frames = (self.frames + 1) % Self::FRAMES;
+        let mut lap = || mem::replace(&mut self.since, Instant::now()).elapsed();
+        let is_due = self.crosses_threads || (self.frames == 0 && lap() < Self::WITHIN);
+        // Waking another thread costs microseconds, so it takes a larger batch to pay for it.
+        is_due.then_some(if self.has_workers { 32 << 10 } else { KEPT_BYTES })
+    }
 }
 
 pub(super) struct Pump {
+    /// Only one batch waits here, so a slow consumer stops the reading.
     batches: mpsc::Receiver<Result<Bytes, Error>>,
     task: AbortHandle,
 }
 
 impl Pump {
-    pub(super) fn start(mut body: Data) -> Self {
+    pub(super) fn start(body: Data, limit: usize) -> Self {
         let (sender, batches) = mpsc::channel(1);
         let task = tokio::spawn(async move {
-            let mut batch = BytesMut::new();
+            let mut batcher = Batcher { body, limit, batch: BytesMut::new(), next: None };
             while let Ok(room) = sender.reserve().await {
-                let ending = fill(&mut body, &mut batch).await;
-                room.send(Ok(batch.split().freeze()));
-                if let Some(ending) = ending {
-                    if let Err(error) = ending {
-                        let _ = sender.send(Err(error)).await;
-                    }
+                let Some(batch) = poll_fn(|cx| batcher.poll(cx)).await else { return };
+                let failed = batch.is_err();
+                room.send(batch);
+                if failed {
                     return;
                 }
             }
@@ -61,22 +85,30 @@ impl Drop for Pump {
     }
 }
 
-/// Waits for one frame, and adds those that need no waiting. Returns the body's end, if it came.
-async fn fill(body: &mut Data, batch: &mut BytesMut) -> Option<Result<(), Error>> {
-    poll_fn(|cx| {
-        let before = batch.len();
-        while batch.len() < BATCH_BYTES {
-            match body.poll(cx) {
-                Poll::Ready(Some(Ok(data))) => {
-                    if batch.capacity() == 0 {
-                        batch.reserve(2048);
-                    }
-                    batch.extend_from_slice(&data);
+struct Batcher {
+    body: Data,
+    limit: usize,
+    batch: BytesMut,
+    /// What was read, and could not join the batch before it.
+    next: Option<Read>,
+}
+
+impl Batcher {
+    /// Waits for one frame, and adds those that need no waiting.
+    fn poll(&mut self, cx: &mut Context<'_>) -> Poll<Read> {
+        let before = self.batch.len();
+        loop {
+            let room = self.limit - self.batch.len();
+            match self.next.take().map_or_else(|| self.body.poll(cx), Poll::Ready) {
+                Poll::Ready(Some(Ok(data))) if data.len() <= room => self.add(&data),
+                Poll::Ready(read) if self.batch.is_empty() => return Poll::Ready(read),
+                Poll::Ready(read) => {
+                    self.next = Some(read);
+                    break;
                 }
-                Poll::Ready(ending) => return Poll::Ready(Some(ending.transpose().map(drop))),
-                Poll::Pending if batch.is_empty() => return Poll::Pending,
+                Poll::Pending if self.batch.is_empty() => return Poll::Pending,
                 // The connection has had its turn, and had nothing more.
-                Poll::Pending if batch.len() == before => break,
+                Poll::Pending if self.batch.len() == before => break,
                 Poll::Pending => {
                     // Asks to be polled again once the tasks that are ready now have run. No timer
                     // is involved, so a lone token goes out at once.
@@ -85,7 +117,18 @@ async fn fill(body: &mut Data, batch: &mut BytesMut) -> Option<Result<(), Error>
                 }
             }
         }
-        Poll::Ready(None)
-    })
-    .await
+        let is_small = self.batch.capacity() <= KEPT_BYTES;
+        let batch = if is_small { self.batch.split() } else { mem::take(&mut self.batch) };
+        Poll::Ready(Some(Ok(batch.freeze())))
+    }
+
+    #[inline]
+    fn add(&mut self, data: &[u8]) {
+        let needed = self.batch.len() + data.len();
+        if needed > self.batch.capacity() {
+            let size = if needed <= KEPT_BYTES { KEPT_BYTES } else { self.limit };
+            self.batch.reserve(size - self.batch.len());
+        }
+        self.batch.extend_from_slice(data);
+    }
 }

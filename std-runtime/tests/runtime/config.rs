@@ -107,3 +107,13 @@ fn a_mistake_is_named_with_its_line_and_no_secret_is_repeated() {
     }
     assert!(configured(b"\xff\xfev\0").unwrap_err().to_string().contains("UTF-8"));
 }
+
+#[test]
+fn the_manuals_example_is_valid() {
+    let page = include_str!("../../../docs/configuration.md");
+    let example = page.split("```").nth(1).unwrap().trim_start_matches("toml");
+    assert_eq!(
+        configured(example).unwrap().get_route("vllm").unwrap().key_variables(),
+        ["VLLM_KEY"]
+    );
+}

@@ -134,9 +134,12 @@ fn on_both_runtimes(test: impl AsyncFn()) {
 #[test]
 fn a_lone_token_is_not_held_back_and_a_drop_hangs_up() {
     on_both_runtimes(async || {
-        let server = serve([Response::chat().text("a").stall()]).await;
+        let burst = (0..200).fold(Response::chat(), |script, _| script.send(DELTA));
+        let server = serve([burst.delay(Duration::from_millis(10)).text("last").stall()]).await;
         let mut stream = server.client().stream(ask());
-        until_text(&mut stream).await;
+        for _ in 0..=200 {
+            until_text(&mut stream).await;
+        }
         drop(stream);
         server.closed().await;
     });
@@ -158,10 +161,13 @@ fn a_burst_is_delivered_in_order_before_its_failure() {
 fn a_slow_consumer_slows_the_socket() {
     on_both_runtimes(async || {
         let piece = bytes::Bytes::from(DELTA.repeat(20_000));
-        let script = (0..200).fold(Response::chat(), |script, _| script.send(piece.clone()));
+        let burst = (0..100).fold(Response::chat(), |script, _| script.send(DELTA));
+        let script = (0..200).fold(burst, |script, _| script.send(piece.clone()));
         let server = serve([script]).await;
         let mut stream = server.client().stream(ask());
-        until_text(&mut stream).await;
+        for _ in 0..100 {
+            until_text(&mut stream).await;
+        }
         let mut sent = usize::MAX;
         while std::mem::replace(&mut sent, server.bytes_sent()) != sent {
             tokio::time::sleep(Duration::from_millis(200)).await;

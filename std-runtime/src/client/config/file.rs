@@ -35,7 +35,6 @@ pub(super) struct Route {
     pub(super) extra: serde_json::Map<String, serde_json::Value>,
     pub(super) remove: Vec<String>,
     pub(super) fallback: Vec<Spanned<String>>,
-    #[cfg_attr(not(feature = "cache"), expect(dead_code))]
     pub(super) cache: Option<bool>,
     pub(super) retry: Retry,
     pub(super) timeouts: Timeouts,
