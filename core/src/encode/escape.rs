@@ -40,9 +40,13 @@ mod fast {
     #[inline(always)]
     pub(in super::super) fn is_plain(text: &[u8]) -> bool {
         let is_plain = |text: &[u8]| runs::plain_end(text, 0) == text.len();
-        if let (Some(head), Some(tail), ..16) = (text.first_chunk::<8>(), text.last_chunk(), text.len()) {
+        if let (Some(head), Some(tail), ..16) =
+            (text.first_chunk::<8>(), text.last_chunk(), text.len())
+        {
             is_plain([*head, *tail].as_flattened())
-        } else if let (Some(head), Some(tail), ..8) = (text.first_chunk::<4>(), text.last_chunk(), text.len()) {
+        } else if let (Some(head), Some(tail), ..8) =
+            (text.first_chunk::<4>(), text.last_chunk(), text.len())
+        {
             is_plain([*head, *tail, *head, *tail].as_flattened())
         } else {
             is_plain(text)

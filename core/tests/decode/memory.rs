@@ -63,7 +63,8 @@ fn endless_nesting_is_not_kept() {
 #[test]
 fn a_tool_index_of_four_billion_costs_no_more_than_any_other() {
     let function = json!({"name": "f", "arguments": "{}"});
-    let call = deltas([json!({"tool_calls": [{"index": 4_000_000_000_u32, "function": function}]})]);
+    let call =
+        deltas([json!({"tool_calls": [{"index": 4_000_000_000_u32, "function": function}]})]);
     assert_capped([&*call, DONE], "tool-calls", MIB / 16);
 }
 
