@@ -5,11 +5,12 @@ use std::task::{Context, Poll, ready};
 use bytes::{Buf, Bytes};
 
 use super::response::Response;
-use crate::stream::{Batch, Source, is_last};
+use crate::stream::{Batch, KEPT_CHUNKS, Source, is_last};
 use crate::{Assembler, BoxFuture, Chunk, Decoder, Error, ErrorCode};
 
 /// How much is decoded at a time, which bounds the chunks that wait for a slow consumer.
 const WINDOW_BYTES: usize = 4096;
+const LEAST_WINDOW_BYTES: usize = 1024;
 
 /// Is told whether the reply was complete and successful. `Finish` waits for what it returns, so
 /// that a reply is in the cache by the time its caller can exit or ask again.
@@ -20,6 +21,7 @@ pub(super) struct Reader {
     decoder: Decoder<'static>,
     assembler: Assembler,
     unread: Bytes,
+    window_bytes: usize,
     verdict: Option<Verdict>,
     closing: Option<(BoxFuture<'static, ()>, Box<Chunk>)>,
 }
@@ -31,19 +33,24 @@ impl Reader {
         assembler: Assembler,
         verdict: Option<Verdict>,
     ) -> Self {
-        Self { response, decoder, assembler, unread: Bytes::new(), verdict, closing: None }
+        let (unread, window_bytes) = (Bytes::new(), WINDOW_BYTES);
+        Self { response, decoder, assembler, unread, window_bytes, verdict, closing: None }
     }
 
     #[inline]
     fn decode_window(&mut self, batch: &mut Batch) {
-        let mut window = &self.unread[..];
-        if window.len() > WINDOW_BYTES {
+        let (mut window, limit) = (&self.unread[..], self.window_bytes);
+        if window.len() > limit {
             // An event that lies whole in one window is decoded without being copied.
-            let line_end = window[..WINDOW_BYTES].iter().rposition(|&byte| byte == b'\n');
-            window = &window[..line_end.map_or(WINDOW_BYTES, |at| at + 1)];
+            let line_end = window[..limit].iter().rposition(|&byte| byte == b'\n');
+            window = &window[..line_end.map_or(limit, |at| at + 1)];
         }
         let assembler = &mut self.assembler;
         self.decoder.feed(window, |event| assembler.push(event, |chunk| batch.push_back(chunk)));
+        if batch.len() > KEPT_CHUNKS {
+            // Otherwise small events would have the batch freed and grown again for each read.
+            self.window_bytes = (limit / 2).max(LEAST_WINDOW_BYTES);
+        }
         match window.len() {
             // Letting go of the frame lets hyper reuse its buffer.
             all if all == self.unread.len() => self.unread = Bytes::new(),

@@ -14,6 +14,9 @@ use crate::{BoxFuture, CancellationToken, Chunk, Error, Reply};
 /// Chunks on their way to the consumer.
 pub(crate) type Batch = VecDeque<Chunk>;
 
+/// A stream that waits keeps room for this many chunks, and no more.
+pub(crate) const KEPT_CHUNKS: usize = 32;
+
 /// A stream's producer. Layers hand each other batches, so a chunk is moved once however many
 /// layers it crosses.
 pub(crate) trait Source: Send {
@@ -127,7 +130,7 @@ impl ChunkStream {
         if let Some(source) = &mut self.source {
             let Poll::Ready(result) = source.poll_fill(cx, &mut self.batch) else {
                 // A burst must not leave an idle stream holding a large queue.
-                if self.batch.capacity() > 32 {
+                if self.batch.capacity() > KEPT_CHUNKS {
                     self.batch = Batch::new();
                 }
                 return Poll::Pending;
