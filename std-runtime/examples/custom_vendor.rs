@@ -32,8 +32,8 @@ async fn main() -> support::Outcome {
         .credential(key.map_or_else(Credential::none, Credential::env));
 
     let request = request.clone().target(format!("acme/{}", request.model));
-    println!("body: {}", String::from_utf8(acme.encode(&request)?)?);
-    let client = builder.route(acme).build()?;
+    let client = builder.route(acme.clone()).build()?;
+    println!("body: {}", String::from_utf8(client.provider(acme).encode(&request)?)?);
     println!("reply: {}", client.complete(request.clone()).await?.text());
     if let Err(error) = client.complete(request.stop("END")).await {
         println!("with a stop sequence: {error}");

@@ -12,7 +12,7 @@ const FILE: &str = ".anonymous-user-id";
 /// The ids of homes that cannot be written, which last as long as the process.
 static UNSAVED: Mutex<BTreeMap<Option<PathBuf>, Uuid>> = Mutex::new(BTreeMap::new());
 
-/// A random UUID, kept in `.anonymous-user-id` in the tokenwire [`home`].
+/// A random UUID, kept in `.anonymous-user-id` in the tokenwire [`home()`].
 ///
 /// It is derived from nothing about the machine or its user, is made when first asked for, and is
 /// never sent to a provider by tokenwire. Deleting the file gives a new one.
@@ -52,10 +52,7 @@ fn read(path: &Path) -> Option<Uuid> {
 fn create(directory: &Path) -> io::Result<Uuid> {
     let (path, claim) = (directory.join(FILE), directory.join(format!("{FILE}.claim")));
     let line = |id: Uuid| stage(&path, format!("{id}\n").as_bytes());
-    let mut builder = fs::DirBuilder::new();
-    #[cfg(unix)]
-    std::os::unix::fs::DirBuilderExt::mode(&mut builder, 0o700);
-    builder.recursive(true).create(directory)?;
+    home::create_private(directory)?;
 
     let own = Uuid::new_v4();
     // Failing here is losing the race.

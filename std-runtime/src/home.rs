@@ -12,3 +12,12 @@ pub fn home() -> Option<PathBuf> {
         None => env::home_dir().filter(|home| home.is_absolute()).map(|h| h.join(".tokenwire")),
     }
 }
+
+/// Makes a directory and its parents, for their owner only.
+#[cfg(any(feature = "disk-cache", feature = "feedback"))]
+pub(crate) fn create_private(directory: &std::path::Path) -> std::io::Result<()> {
+    let mut builder = std::fs::DirBuilder::new();
+    #[cfg(unix)]
+    std::os::unix::fs::DirBuilderExt::mode(&mut builder, 0o700);
+    builder.recursive(true).create(directory)
+}

@@ -16,7 +16,6 @@
 mod agent;
 #[cfg(feature = "feedback")]
 mod anonymous_id;
-#[cfg(feature = "attachments")]
 mod attach;
 #[cfg(feature = "cache")]
 mod cache;
@@ -40,6 +39,7 @@ mod stream;
 #[cfg(feature = "testing")]
 pub mod testing;
 
+pub use bytes::Bytes;
 pub use reqwest;
 pub use tokenwire_core::*;
 pub use tokenwire_derive::Adapter;
@@ -48,7 +48,8 @@ pub use tokio_util::sync::CancellationToken;
 #[cfg(feature = "agent")]
 pub use self::agent::{Agent, AgentEvent, AgentRun, Extract, Extraction, McpTool, Tools};
 #[cfg(feature = "attachments")]
-pub use self::attach::{Attachment, Attachments};
+pub use self::attach::Attachment;
+pub use self::attach::Attachments;
 #[cfg(feature = "cache")]
 pub use self::cache::{Cache, Store};
 pub use self::callback::Update;

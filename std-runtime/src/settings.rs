@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use crate::{DecodeOptions, RetryPolicy};
+use crate::{Attachments, DecodeOptions, RetryPolicy};
 
 /// Retry, clocks and limits, for a whole client or for one route.
 #[derive(Clone, Copy, Debug)]
@@ -14,6 +14,8 @@ pub struct Settings {
     pub timeouts: Timeouts,
     /// The decoder's limits and options.
     pub decode: DecodeOptions,
+    /// Limits on the images and documents of a request.
+    pub attachments: Attachments,
     /// How much of an HTTP error's body is read: 64 KiB by default.
     pub max_error_bytes: usize,
     /// How many characters an error's message may have: 2,000 by default.
@@ -26,6 +28,7 @@ impl Default for Settings {
             retry: RetryPolicy::default(),
             timeouts: Timeouts::default(),
             decode: DecodeOptions::default(),
+            attachments: Attachments::default(),
             max_error_bytes: 64 << 10,
             max_message_chars: 2000,
         }

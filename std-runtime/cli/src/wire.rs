@@ -97,7 +97,9 @@ pub(crate) struct Encode {
 impl Encode {
     pub(crate) fn run(self) -> Result<(), Exit> {
         let request = input::request(&self.file)?.target(self.model);
-        let mut body = self.config.builder()?.get_route(&request.route)?.encode(&request)?;
+        let builder = self.config.builder()?;
+        let route = builder.get_route(&request.route)?;
+        let mut body = builder.build()?.provider(route).encode(&request)?;
         body.push(b'\n');
         Ok(io::stdout().write_all(&body)?)
     }

@@ -4,7 +4,7 @@ use std::path::Path;
 
 use base64::{Engine, engine::general_purpose::STANDARD};
 
-use super::{Attachments, Fault, Label};
+use super::{Attachments, Fault, dimensions, load::Label};
 use crate::{Block, ErrorCode, Media, sniff_media_type};
 
 /// An attachment that has passed its checks.
@@ -26,26 +26,21 @@ impl Content {
             (Label::Path(_), Some(sniffed)) => sniffed.to_owned(),
             (Label::Path(path), None) => return text_file(&path, &bytes).map(Self::Ready),
         };
-        let media = inline(&media_type, &bytes)?;
+        let base64 = STANDARD.encode(&bytes);
+        let size = dimensions::of(&media_type, &base64);
+        let media = Media::data(media_type.clone(), base64).map_err(Fault::invalid)?;
         if !media_type.starts_with("image/") {
             return Ok(Self::Ready(Block::Document(media)));
         }
         sniffed.ok_or_else(|| unsupported("an image must be PNG, JPEG, GIF or WebP"))?;
-        let size = imagesize::blob_size(&bytes).ok().filter(|size| size.width.min(size.height) > 0);
         let size = size.ok_or_else(|| Fault::invalid("the image's header is damaged"))?;
-        let (width, height) = (size.width as u64, size.height as u64);
-        Fault::unless_within(width.max(height), limits.max_side.into(), "pixels a side")?;
-        Fault::unless_within(width * height, limits.max_pixels, "pixels")?;
+        limits.admit_pixels(size)?;
         #[cfg(feature = "image")]
-        if width.max(height) > limits.scale_to_side.into() || bytes.len() > limits.scale_to_bytes {
+        if size[0].max(size[1]) > limits.scale_to_side || bytes.len() > limits.scale_to_bytes {
             return Ok(Self::Oversized(bytes));
         }
         Ok(Self::Ready(Block::Image(media)))
     }
-}
-
-pub(super) fn inline(media_type: &str, bytes: &[u8]) -> Result<Media<'static>, Fault> {
-    Media::data(media_type.to_owned(), STANDARD.encode(bytes)).map_err(Fault::invalid)
 }
 
 fn unsupported(reason: &str) -> Fault {

@@ -2,12 +2,13 @@
 
 use std::io::Cursor;
 
+use base64::{Engine, engine::general_purpose::STANDARD};
 use image::codecs::jpeg::JpegEncoder;
 use image::{DynamicImage, ImageDecoder, ImageFormat, ImageReader, ImageResult, Limits};
 use tokio::sync::Semaphore;
 
-use super::{Attachments, Fault, content::inline, off_thread};
-use crate::{Block, Error};
+use super::{Attachments, Fault, load::off_thread};
+use crate::{Block, Error, Media};
 
 /// One image can take 256 MB once decoded, so the limit is the process's and not a caller's.
 static SLOTS: Semaphore = Semaphore::const_new(2);
@@ -37,7 +38,8 @@ pub(super) fn shrink(bytes: Vec<u8>, limits: &Attachments) -> Result<Block<'stat
         let (media_type, encoded) = encode(&image, jpeg).map_err(damaged)?;
         if encoded.len() <= limits.scale_to_bytes || side == 1 {
             Fault::unless_within(encoded.len() as u64, limits.scale_to_bytes as u64, "bytes")?;
-            return inline(media_type, &encoded).map(Block::Image);
+            let media = Media::data(media_type, STANDARD.encode(encoded));
+            return media.map(Block::Image).map_err(Fault::invalid);
         }
         // Give up exact colours before pixels, but never transparency.
         if jpeg || image.has_alpha() {

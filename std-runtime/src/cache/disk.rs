@@ -9,7 +9,7 @@ use bytes::Bytes;
 use tokio::task::spawn_blocking;
 
 use super::{Cache, Store};
-use crate::BoxFuture;
+use crate::{BoxFuture, home::create_private};
 
 /// Only files that are named so are ever removed, since the directory may hold others.
 const ENTRY_SUFFIX: &str = ".tokenwire";
@@ -68,10 +68,7 @@ impl Directory {
         if size > self.max_bytes {
             return Ok(());
         }
-        let mut builder = fs::DirBuilder::new();
-        #[cfg(unix)]
-        std::os::unix::fs::DirBuilderExt::mode(&mut builder, 0o700);
-        builder.recursive(true).create(&self.path)?;
+        create_private(&self.path)?;
         // Not synced: what a power cut leaves of an entry fails its checksum, and is a miss.
         let mut partial =
             tempfile::Builder::new().prefix(TEMPORARY_PREFIX).tempfile_in(&self.path)?;

@@ -7,7 +7,9 @@ use std::{fmt, sync::Arc};
 
 pub use self::builder::ClientBuilder;
 use crate::http::Shared;
-use crate::{Call, ChunkStream, Error, HttpProvider, Provider, Registry, Reply, Retry, Route};
+use crate::{
+    Call, ChunkStream, Error, HttpProvider, Provider, Registry, Reply, Retry, Route, Settings,
+};
 
 /// Finds a provider by route, and calls it with retry and clocks on. Clones share everything.
 ///
@@ -21,7 +23,7 @@ pub struct Client {
 }
 
 impl Client {
-    /// A client with the built-in routes, and those of `config.toml` in the [home](crate::home).
+    /// A client with the built-in routes, and those of `config.toml` in the [home](crate::home()).
     ///
     /// # Errors
     /// `INVALID_REQUEST` if that file exists and is not valid.
@@ -58,6 +60,11 @@ impl Client {
     /// The routes, to look at or to change.
     pub fn registry(&self) -> &Registry {
         &self.registry
+    }
+
+    /// The settings that each route starts from.
+    pub fn settings(&self) -> &Settings {
+        &self.shared.settings
     }
 
     /// A provider for `route` on this client's connections, settings and cache, to

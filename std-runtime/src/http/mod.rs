@@ -7,7 +7,9 @@
 mod address;
 mod clocks;
 mod credential;
+mod delay;
 mod exchange;
+mod headers;
 mod models;
 mod network;
 mod provider;
@@ -16,11 +18,12 @@ mod reader;
 mod refusal;
 mod response;
 mod route;
+mod secrets;
 #[cfg(feature = "sigv4")]
 mod sigv4;
 
 pub use self::credential::Credential;
-pub(crate) use self::credential::{Secrets, check_variable_name};
+pub(crate) use self::credential::check_variable_name;
 pub use self::exchange::{Frame, Frames, Head, Prepared, Transport};
 pub(crate) use self::network::Network;
 pub use self::provider::HttpProvider;
@@ -28,3 +31,4 @@ pub(crate) use self::provider::Shared;
 #[cfg(feature = "cache")]
 pub(crate) use self::reader::Verdict;
 pub use self::route::Route;
+pub(crate) use self::secrets::Secrets;

@@ -1,11 +1,9 @@
 //! Reads what a provider says when it refuses a request.
 
-use std::time::SystemTime;
-
 use reqwest::header::HeaderMap;
 use serde_json::Value;
 
-use super::Head;
+use super::{Head, delay};
 use crate::{ErrorCode, Failure};
 
 /// The failure that a status other than 2xx stands for. Its message is not yet redacted or cut.
@@ -29,7 +27,8 @@ pub(super) fn failure(head: &Head, body: &[u8]) -> Failure<'static> {
     let code = ErrorCode::classify(Some(head.status), &[&text, &said, kind]);
     let mut failure = Failure::new(code, message);
     failure.status = Some(head.status);
-    failure.provider_retry_after_ms = header_delay(&head.headers).or_else(|| worded_delay(&text));
+    failure.provider_retry_after_ms =
+        delay::in_headers(&head.headers).or_else(|| delay::in_words(&text));
     failure
 }
 
@@ -62,7 +61,7 @@ fn title(html: &str) -> Option<&str> {
     Some(html.split_once("<title>")?.1.split_once("</title>")?.0)
 }
 
-fn header<'h>(headers: &'h HeaderMap, name: &str) -> Option<&'h str> {
+pub(super) fn header<'h>(headers: &'h HeaderMap, name: &str) -> Option<&'h str> {
     Some(headers.get(name)?.to_str().ok()?.trim())
 }
 
@@ -70,49 +69,6 @@ pub(super) fn request_id(headers: &HeaderMap) -> Option<&str> {
     ["x-request-id", "request-id", "x-amzn-requestid", "apim-request-id", "x-kong-request-id"]
         .iter()
         .find_map(|name| header(headers, name).filter(|id| (1..=256).contains(&id.len())))
-}
-
-fn positive(milliseconds: f64) -> Option<u64> {
-    (milliseconds > 0.0 && milliseconds.is_finite()).then(|| milliseconds.ceil() as u64)
-}
-
-fn header_delay(headers: &HeaderMap) -> Option<u64> {
-    let number = |name| header(headers, name)?.parse::<f64>().ok();
-    let date = |name| httpdate::parse_http_date(header(headers, name)?).ok();
-    // The server's own date cancels any difference between our clocks.
-    let now = || date("date").unwrap_or_else(SystemTime::now);
-    let until_date = || Some(date("retry-after")?.duration_since(now()).ok()?.as_secs_f64());
-    let seconds = || number("retry-after").or_else(until_date);
-    number("retry-after-ms").and_then(positive).or_else(|| positive(seconds()? * 1000.0))
-}
-
-/// A delay in a body, as in `"retryDelay": "12.5s"` or `try again in 1m30s`.
-pub(super) fn worded_delay(text: &str) -> Option<u64> {
-    let text = text.to_ascii_lowercase();
-    let cues = ["\"retrydelay\"", "try again in ", "retry in ", "retry after "];
-    cues.iter().find_map(|cue| {
-        let mut rest = text.split_once(cue)?.1.trim_start_matches([':', '"', ' ']);
-        let mut total = 0.0;
-        while let Some((milliseconds, after)) = quantity(rest) {
-            (total, rest) = (total + milliseconds, after);
-        }
-        positive(total)
-    })
-}
-
-/// A number with its unit at the start of `text`, in milliseconds, and what follows.
-fn quantity(text: &str) -> Option<(f64, &str)> {
-    let (number, rest) = text.split_at(text.find(|c: char| !c.is_ascii_digit() && c != '.')?);
-    let rest = rest.trim_start();
-    let (unit, rest) = rest.split_at(rest.find(|c: char| !c.is_alphabetic()).unwrap_or(rest.len()));
-    let scale = match unit {
-        "ms" | "millisecond" | "milliseconds" => 1.0,
-        "s" | "sec" | "second" | "seconds" => 1e3,
-        "m" | "min" | "minute" | "minutes" => 6e4,
-        "h" | "hour" | "hours" => 3.6e6,
-        _ => return None,
-    };
-    Some((number.parse::<f64>().ok()? * scale, rest.trim_start()))
 }
 
 #[cfg(test)]

@@ -7,7 +7,7 @@ use std::time::Duration;
 use bytes::Bytes;
 use futures_util::StreamExt;
 
-use super::{Frame, Frames, Head, Prepared, Secrets, clocks::Clocks, refusal};
+use super::{Frame, Frames, Head, Prepared, Secrets, clocks::Clocks, delay, refusal};
 use crate::{Error, ErrorCode, Failure, Settings};
 
 /// The status says nearly everything, so an error's body is not worth a longer wait.
@@ -134,7 +134,7 @@ impl Response {
             message = format!("{message} ({why})");
         }
         if failure.code.is_retryable() && failure.provider_retry_after_ms.is_none() {
-            failure.provider_retry_after_ms = refusal::worded_delay(&message);
+            failure.provider_retry_after_ms = delay::in_words(&message);
         }
         failure.message = message.chars().take(self.max_message_chars).collect::<String>().into();
         let own_id = failure.request_id.as_ref().map(|id| self.secrets.redact(id));

@@ -155,11 +155,7 @@ impl Route {
         }
     }
 
-    /// The body that this route would send.
-    ///
-    /// # Errors
-    /// `UNSUPPORTED` or `INVALID_REQUEST`, from the adapter.
-    pub fn encode(&self, request: &Request<'_>) -> Result<Vec<u8>, Error> {
+    pub(super) fn encode(&self, request: &Request<'_>) -> Result<Vec<u8>, Error> {
         if self.extra.is_empty() {
             return Ok(self.adapter().encode_to_vec(request)?);
         }

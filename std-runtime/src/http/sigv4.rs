@@ -6,8 +6,8 @@ use aws_credential_types::{Credentials, provider::ProvideCredentials};
 use aws_sigv4::http_request::{self, SignableBody, SignableRequest, SigningSettings};
 use aws_sigv4::sign::v4::SigningParams;
 
-use super::credential::{Kind, from_env, sensitive};
-use super::{Credential, Prepared};
+use super::credential::{Kind, from_env};
+use super::{Credential, Prepared, headers};
 use crate::{Auth, Error, ErrorCode};
 
 /// Signs `request` with the named AWS credentials, or else the environment's. Returns whether it did.
@@ -44,7 +44,7 @@ pub(super) async fn sign(
         Error::new(ErrorCode::InvalidCredential, "cannot sign the request").with_source(error)
     })?;
     for header in signed.into_parts().0 {
-        request.headers.insert(header.name(), sensitive(header.name(), header.value())?);
+        headers::set(&mut request.headers, header.name(), header.value())?;
     }
     Ok(true)
 }

@@ -2,7 +2,8 @@ use std::{fs, io::Cursor};
 
 use base64::{Engine, engine::general_purpose::STANDARD};
 use image::{DynamicImage, GenericImageView, ImageEncoder, ImageFormat, RgbImage};
-use tokenwire::{Attachment, Attachments, Block, ErrorCode, Media};
+use tokenwire::testing::{Response, Server};
+use tokenwire::{Attachment, Attachments, Block, ErrorCode, Media, Message, Request, Role};
 
 fn encoded(image: impl Into<DynamicImage>, format: ImageFormat) -> Vec<u8> {
     let mut bytes = Cursor::new(Vec::new());
@@ -15,9 +16,12 @@ fn png(width: u32, height: u32) -> Vec<u8> {
 }
 
 /// A PNG whose header claims a size, with no pixels after it.
+fn claiming(width: u32, height: u32) -> Vec<u8> {
+    [&png(1, 1)[..16], &width.to_be_bytes(), &height.to_be_bytes()].concat()
+}
+
 fn header(width: u32, height: u32) -> Attachment {
-    let bytes = [&png(1, 1)[..16], &width.to_be_bytes(), &height.to_be_bytes()].concat();
-    Attachment::bytes("image/png", bytes)
+    Attachment::bytes("image/png", claiming(width, height))
 }
 
 async fn image_of(limits: Attachments, attachment: Attachment) -> (String, Vec<u8>) {
@@ -107,4 +111,33 @@ async fn a_heavy_image_is_made_to_fit_and_keeps_its_transparency() {
         let (media_type, bytes) = image_of(limits, attachment).await;
         assert!(media_type == expected && bytes.len() <= 3000, "{media_type} of {}", bytes.len());
     }
+}
+
+#[tokio::test]
+async fn media_built_by_hand_meet_the_same_limits_before_anything_is_sent() {
+    let server = Server::start([Response::chat().text("Seen").finish()]).await.unwrap();
+    let builder = server.builder().settings(|settings| {
+        (settings.attachments.max_bytes, settings.attachments.max_total_bytes) = (1000, 1500);
+    });
+    let client = builder.build().unwrap();
+    let media = |kind, bytes: Vec<u8>| Media::data(kind, STANDARD.encode(bytes)).unwrap();
+    let image = |width, height| Block::Image(media("image/png", claiming(width, height)));
+    let table = |size| Block::Document(media("text/csv", vec![b','; size]));
+    let user = |blocks: Vec<_>| Message::new(Role::User, blocks);
+    let ask = || Request::new("scripted/m").message(user(vec![image(8000, 8000); 20]));
+    for (blocks, cause) in [
+        (vec![image(1, 1); 21], "20 at a time"),
+        (vec![table(1001)], "1000 bytes"),
+        (vec![table(1000), table(501)], "1500 bytes in all"),
+        (vec![image(u32::MAX, u32::MAX)], "8192 pixels a side"),
+        (vec![Block::tool_result("c", [image(8001, 8000)])], "64000000 pixels"),
+    ] {
+        let error = client.complete(ask().message(user(blocks))).await.unwrap_err().to_string();
+        let expected = "LIMIT_EXCEEDED: an attachment of message 2: over the limit of";
+        assert_eq!(error, format!("{expected} {cause}"));
+    }
+    assert_eq!(server.connections(), 0);
+    // The limits are for each message, so a conversation does not run into them as it grows.
+    let reply = client.complete(ask().message(user(vec![image(1, 1); 20]))).await;
+    assert_eq!(reply.unwrap().text(), "Seen");
 }

@@ -24,6 +24,13 @@ max_message_chars = 100
 skip_malformed = true
 think_tags = "split"
 
+[attachments]
+max_count = 5
+max_bytes = 1000
+max_total_bytes = 2000
+max_pixels = 100
+max_side = 10
+
 [cache]
 store = "memory"
 max_bytes = 1000000
@@ -56,7 +63,7 @@ async fn a_file_as_windows_saves_it_declares_routes_retry_fallback_and_cache() {
     let text = VERSION_1.replace("DOWN", down.url()).replace("UP", up.url()).replace('\n', "\r\n");
     let client = configured(format!("\u{feff}{text}")).unwrap().build().unwrap();
     assert_eq!(client.complete(exact()).await.unwrap().text(), "b");
-    assert_eq!(down.requests().len(), 2);
+    assert_eq!((down.requests().len(), client.settings().attachments.max_count), (2, 5));
     assert!(is_hit(&client, exact()).await);
 
     let [request] = &up.requests()[..] else { panic!("expected one request") };

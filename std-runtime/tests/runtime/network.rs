@@ -1,5 +1,6 @@
 use std::sync::Arc;
 
+use tokio::io::{AsyncReadExt, AsyncWriteExt};
 use tokio::net::{TcpListener, TcpStream};
 use tokio_rustls::{TlsAcceptor, rustls};
 
@@ -23,9 +24,8 @@ async fn tls(protocol: &[u8]) -> (TcpListener, TlsAcceptor, Route, reqwest::Clie
     (listener, Arc::new(config).into(), route, trusting)
 }
 
-#[tokio::test]
-async fn https_works_with_a_trusted_certificate_and_only_then() {
-    let server = serve([says("private")]).await;
+/// A route that reaches `server` over HTTPS, and an HTTP client that trusts it.
+async fn behind_tls(server: &Server) -> (Route, reqwest::ClientBuilder) {
     let behind = server.url().trim_start_matches("http://").to_owned();
     let (listener, acceptor, route, trusting) = tls(b"http/1.1").await;
     tokio::spawn(async move {
@@ -36,6 +36,37 @@ async fn https_works_with_a_trusted_certificate_and_only_then() {
             }
         }
     });
+    (route, trusting)
+}
+
+#[tokio::test]
+async fn https_goes_through_a_proxys_tunnel() {
+    let server = serve([says("tunnelled")]).await;
+    let (route, trusting) = behind_tls(&server).await;
+    let origin = route.url().unwrap().authority().to_owned();
+    let proxy = TcpListener::bind("127.0.0.1:0").await.unwrap();
+    let url = format!("http://{}", proxy.local_addr().unwrap());
+    let http = trusting.proxy(reqwest::Proxy::all(url).unwrap());
+    let client = Client::builder().route(route).http(http).build().unwrap();
+    let tunnel = tokio::spawn(async move {
+        let (mut near, mut head) = (proxy.accept().await.unwrap().0, Vec::new());
+        while !head.ends_with(b"\r\n\r\n") {
+            head.push(near.read_u8().await.unwrap());
+        }
+        assert!(head.starts_with(format!("CONNECT {origin} ").as_bytes()));
+        near.write_all(b"HTTP/1.1 200 OK\r\n\r\n").await.unwrap();
+        let mut far = TcpStream::connect(origin).await.unwrap();
+        let _ = tokio::io::copy_bidirectional(&mut near, &mut far).await;
+    });
+    assert_eq!(soon(client.complete(ask())).await.unwrap().text(), "tunnelled");
+    drop(client);
+    soon(tunnel).await.unwrap();
+}
+
+#[tokio::test]
+async fn https_works_with_a_trusted_certificate_and_only_then() {
+    let server = serve([says("private")]).await;
+    let (route, trusting) = behind_tls(&server).await;
     let builder = || Client::builder().route(route.clone()).settings(no_retry);
     let error = soon(builder().build().unwrap().complete(ask())).await.unwrap_err();
     assert!(error.to_string().to_lowercase().contains("certificate"), "{error}");

@@ -59,6 +59,38 @@ async fn an_error_body_that_never_ends_is_cut_short() {
     assert_eq!(failure_of(Response::status(401).send("{").stall()).await.code(), ErrorCode::Auth);
 }
 
+/// Refuses with a body that has this piece again after each wait, for ever.
+struct Endless(&'static str, Duration);
+
+impl Transport for Endless {
+    fn send(&self, _: Prepared) -> Frames {
+        use futures_util::{StreamExt, stream};
+        let body = stream::repeat((self.0, self.1)).then(|(piece, wait)| async move {
+            if !wait.is_zero() {
+                tokio::time::sleep(wait).await;
+            }
+            Frame::Data(piece.into())
+        });
+        stream::iter([Frame::Head(Head::new(503).into())]).chain(body).map(Ok).boxed()
+    }
+}
+
+#[tokio::test(start_paused = true)]
+async fn an_error_body_that_floods_or_drips_is_left_within_two_seconds() {
+    for (piece, wait, seconds) in [("busy ", 0, 0), ("[", 0, 0), ("x", 100, 2)] {
+        let endless = Endless(piece, Duration::from_millis(wait));
+        let client = unplugged().settings(no_retry).transport(|_| endless).build().unwrap();
+        let started = tokio::time::Instant::now();
+        let errors =
+            [failure(client.stream(ask())).await, client.models("scripted").await.unwrap_err()];
+        assert_eq!(started.elapsed().as_secs(), 2 * seconds);
+        for Failure { code, status, message, .. } in errors.iter().map(Error::failure) {
+            assert_eq!((*code, *status), (ErrorCode::Server, Some(503)));
+            assert!(message.contains(piece) && message.len() <= 2000, "{message}");
+        }
+    }
+}
+
 #[tokio::test]
 async fn decode_options_reach_the_decoder() {
     let script = Response::chat().text("<think>a</think>").send("data: {oops\n\n").text("b");
@@ -121,6 +153,36 @@ async fn requests_say_who_sends_them_and_nothing_else_unasked() {
     assert_eq!(named.header("traceparent"), Some("00-a-b-01"));
     let forged = Call::new(ask()).trace_context("x\r\nhost: other", None);
     assert_eq!(client.complete(forged).await.unwrap_err().code(), ErrorCode::InvalidRequest);
+}
+
+#[tokio::test]
+async fn a_session_is_named_only_when_the_caller_names_it() {
+    let server = serve([says("x")]).await;
+    for request in [ask(), ask().session_id("s-1")] {
+        server.client().complete(request).await.unwrap();
+    }
+    let sent = Vec::from_iter(server.requests().iter().map(|request| request.json()));
+    assert_eq!(
+        [&sent[0], &sent[1]].map(|body| body["prompt_cache_key"].as_str()),
+        [None, Some("s-1")]
+    );
+}
+
+#[tokio::test]
+async fn no_text_can_end_a_header_or_start_another() {
+    const FORGED: &str = "a\r\nx-forged: 1";
+    let server = serve([says("x")]).await;
+    let routed = |route| Client::builder().route(route);
+    for builder in [
+        server.builder().application(FORGED),
+        routed(server.route().header("x-team", FORGED)),
+        routed(server.route().header("user-agent", FORGED)),
+        routed(server.route().header(FORGED, "1")),
+        routed(server.route().credential(Credential::key("key")).key_header(FORGED)),
+    ] {
+        let error = failure(builder.build().unwrap().stream(ask())).await;
+        assert_eq!((error.code(), server.connections()), (ErrorCode::InvalidRequest, 0));
+    }
 }
 
 /// Runs a test as a consumer on the runtime's own thread, and as one under `#[tokio::main]`.

@@ -9,8 +9,8 @@ use std::time::Duration;
 
 use clap::Args;
 use tokenwire::{
-    Attachment, Attachments, Block, CancellationToken, ChunkStream, Client, Effort, ErrorCode,
-    Message, Reply, Request, Role,
+    Attachment, Block, CancellationToken, ChunkStream, Client, Effort, ErrorCode, Message, Reply,
+    Request, Role,
 };
 use tokio::{signal::ctrl_c, task::spawn_blocking};
 
@@ -28,7 +28,7 @@ pub(crate) struct Chat {
     /// The system prompt
     #[arg(long, value_name = "TEXT")]
     system: Option<String>,
-    /// An image or a document to send with the prompt; may be repeated
+    /// An image, a PDF or a text file to send with the prompt; may be repeated
     #[arg(long, value_name = "FILE")]
     attach: Vec<PathBuf>,
     /// The sampling temperature
@@ -85,7 +85,7 @@ impl Chat {
             return Err(Exit::Usage(format!("there is no file {}", missing.display())));
         }
         let files = self.attach.iter().map(Attachment::file);
-        let mut content = Attachments::default().load(files).await?;
+        let mut content = client.settings().attachments.load(files).await?;
         let is_piped = self.request.is_none() && !io::stdin().is_terminal();
         let prompt = self.prompt.join(" ");
         let reads_stdin = is_piped || prompt == "-";

@@ -1,3 +1,5 @@
+use std::process::Stdio;
+
 use serde_json::json;
 use tokenwire::testing::{Response, Server};
 use tokio::process::Command;
@@ -77,12 +79,36 @@ async fn processes_share_a_cache_directory() {
 }
 
 #[tokio::test]
+async fn writers_that_race_or_are_killed_leave_only_whole_entries() {
+    let text = "word ".repeat(200_000);
+    let server = serve(Response::chat().text(&text).finish()).await;
+    for survivors in [0, 1, 3] {
+        let cache = tempfile::tempdir().unwrap();
+        let flags = ["--cache-all", "--cache", cache.path().to_str().unwrap(), "Hi"];
+        let start = || chat(&server, &flags).stdin(Stdio::null()).stdout(Stdio::null()).spawn();
+        let mut writers = [(); 4].map(|()| start().unwrap());
+        // The first file to appear is one that is being written.
+        let is_empty = || cache.path().read_dir().unwrap().next().is_none();
+        while is_empty() && writers[0].try_wait().unwrap().is_none() {
+            tokio::task::yield_now().await;
+        }
+        writers[survivors..].iter_mut().for_each(|writer| drop(writer.start_kill()));
+        for (at, writer) in writers.iter_mut().enumerate() {
+            assert!(writer.wait().await.unwrap().success() || at >= survivors);
+        }
+        let ran = run(&mut chat(&server, &flags), "").await;
+        assert!(ran.out == format!("{text}\n") && !ran.err.contains("warning"), "{}", ran.err);
+        assert!(survivors == 0 || ran.err.contains("from the cache"), "{}", ran.err);
+    }
+}
+
+#[tokio::test]
 async fn configuration_comes_from_the_home_and_never_the_working_directory() {
     let server = serve(Response::status(200).send(r#"{"data":[{"id":"small"}]}"#)).await;
     let home = tempfile::tempdir().unwrap();
     let config = format!("[routes.mine]\nextends = 'openai-chat'\nbase_url = '{}'", server.url());
     std::fs::write(home.path().join("config.toml"), config).unwrap();
-    let ran = run(tokenwire(&["models", "mine"]).env("TOKENWIRE_HOME", &home.path()), "").await;
+    let ran = run(tokenwire(&["models", "mine"]).env("TOKENWIRE_HOME", home.path()), "").await;
     assert_eq!(ran.out, "mine/small\n");
     let ran =
         run(tokenwire(&["providers"]).current_dir(&home).env("GROQ_API_KEY", "gsk"), "").await;
@@ -108,8 +134,7 @@ async fn an_attachment_is_checked_before_it_is_sent() {
 async fn ctrl_c_closes_the_block_and_exits_with_130() {
     use tokio::io::{AsyncBufReadExt, BufReader};
     let server = serve(Response::chat().text("so far").stall()).await;
-    let mut child =
-        chat(&server, &["--json", "Hi"]).stdin(std::process::Stdio::null()).spawn().unwrap();
+    let mut child = chat(&server, &["--json", "Hi"]).stdin(Stdio::null()).spawn().unwrap();
     let mut lines = BufReader::new(child.stdout.take().unwrap()).lines();
     let mut next = async || lines.next_line().await.unwrap().unwrap();
     while !next().await.contains("text-delta") {}

@@ -1,6 +1,9 @@
 //! Runs the binary as a user would.
 
 mod chat;
+mod keys;
+mod manual;
+mod probes;
 mod typed;
 mod wire;
 

@@ -3,17 +3,14 @@
 use std::time::Duration;
 
 use tokenwire::testing::{Response, Server};
-use tokio::process::Command;
+
+use crate::{Ran, tokenwire};
 
 /// The exit status, stdout with single spaces, and stderr.
 async fn run(arguments: &[&str]) -> (i32, String, String) {
-    let home = tempfile::tempdir().unwrap();
-    let mut command = Command::new(env!("CARGO_BIN_EXE_tokenwire"));
-    command.args(arguments).env("TOKENWIRE_HOME", home.path()).env_remove("OPENAI_API_KEY");
-    let output = command.output().await.unwrap();
-    let [out, err] = [output.stdout, output.stderr].map(|bytes| String::from_utf8(bytes).unwrap());
+    let Ran { status, out, err } = crate::run(&mut tokenwire(arguments), "").await;
     let words = out.split(' ').filter(|word| !word.is_empty());
-    (output.status.code().unwrap(), Vec::from_iter(words).join(" "), err)
+    (status, Vec::from_iter(words).join(" "), err)
 }
 
 async fn against(server: &Server, arguments: &[&str]) -> (i32, String, String) {

@@ -53,3 +53,22 @@ async fn a_saved_file_reads_as_a_clean_one_or_names_its_encoding() {
         assert!(ran.status != 0 && ran.err.contains("UTF-8"), "{ran:?}");
     }
 }
+
+#[tokio::test]
+async fn a_users_words_stay_text_in_the_body_and_out_of_file_names() {
+    const WORDS: &str = "../../x\",\"stream\":false}\\\r\n\u{1b}\u{2028}{model}${HOME}";
+    let server = Server::start([Response::chat().text("a").finish()]).await.unwrap();
+    let folder = tempfile::tempdir().unwrap();
+    let cache = folder.path().join("deep/cache");
+    let mut command = tokenwire(&["chat", "-m", &format!("openai-chat/{WORDS}"), WORDS]);
+    command.args(["--system", WORDS, "--base-url", server.url(), "--cache-all", "--cache"]);
+    assert_eq!(run(command.arg(&cache), "").await.status, 0);
+
+    let body = server.requests()[0].json();
+    let sent = [&body["model"], &body["messages"][0]["content"], &body["messages"][1]["content"]];
+    assert!(sent == [WORDS; 3] && body["stream"] == true, "{body}");
+    let names = |path| std::fs::read_dir(path).unwrap().map(|file| file.unwrap().file_name());
+    let [entry] = &Vec::from_iter(names(&*cache))[..] else { panic!("expected one entry") };
+    let hash = entry.to_str().unwrap().strip_suffix(".tokenwire").unwrap();
+    assert!(hash.bytes().all(|byte| byte.is_ascii_hexdigit()) && names(folder.path()).count() == 1);
+}

@@ -17,6 +17,8 @@ pub(super) struct File {
     pub(super) timeouts: Timeouts,
     #[serde(default)]
     pub(super) decode: Decode,
+    #[serde(default)]
+    pub(super) attachments: Attachments,
     pub(super) rest: Option<Rest>,
     pub(super) cache: Option<Spanned<Cache>>,
     #[serde(default)]
@@ -160,4 +162,12 @@ section!(Decode {
     think_tags: Tags => decode.think_tags,
     max_error_bytes: usize => max_error_bytes,
     max_message_chars: usize => max_message_chars,
+});
+
+section!(Attachments {
+    max_count: usize => attachments.max_count,
+    max_bytes: u64 => attachments.max_bytes,
+    max_total_bytes: u64 => attachments.max_total_bytes,
+    max_pixels: u64 => attachments.max_pixels,
+    max_side: u32 => attachments.max_side,
 });

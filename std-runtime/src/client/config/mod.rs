@@ -23,7 +23,7 @@ fn refused<T>(at: &Spanned<T>) -> impl FnOnce(Error) -> Mistake {
 }
 
 impl ClientBuilder {
-    /// Applies `config.toml` in the [home](crate::home), if there is one.
+    /// Applies `config.toml` in the [home](crate::home()), if there is one.
     ///
     /// # Errors
     /// As for [`config_file`](Self::config_file).
@@ -64,6 +64,7 @@ impl ClientBuilder {
             file.retry.apply(settings);
             file.timeouts.apply(settings);
             file.decode.apply(settings);
+            file.attachments.apply(settings);
         });
         if let Some(rest) = file.rest {
             self = self.rest_after(rest.after_failures, rest.period.into());
