@@ -127,7 +127,7 @@ impl Log {
     fn push(&mut self, frame: Result<Frame, Error>) {
         match &frame {
             Ok(Frame::Data(data)) if self.room.is_some_and(|room| room < data.len()) => {
-                self.close()
+                self.close();
             }
             Ok(Frame::Data(data)) => self.room = self.room.map(|room| room - data.len()),
             Ok(Frame::Head(_)) => {}

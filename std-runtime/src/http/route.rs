@@ -14,7 +14,7 @@ type Adjustment = dyn Fn(&mut Settings) + Send + Sync;
 ///
 /// ```
 /// # use tokenwire::{Client, Credential, Route, adapters::OpenAiChat};
-/// let vllm = Route::new(OpenAiChat::default())
+/// let vllm = Route::new(OpenAiChat)
 ///     .name("vllm")
 ///     .base_url("https://llm.corp.example/v1")
 ///     .credential(Credential::env("VLLM_KEY"))

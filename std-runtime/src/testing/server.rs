@@ -92,7 +92,7 @@ impl Server {
 
     /// A route named `scripted` to this server, in the `openai-chat` dialect and with no key.
     pub fn route(&self) -> Route {
-        let route = Route::new(OpenAiChat::default()).name("scripted");
+        let route = Route::new(OpenAiChat).name("scripted");
         route.base_url(&self.url).credential(Credential::none())
     }
 

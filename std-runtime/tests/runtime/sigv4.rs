@@ -10,8 +10,7 @@ use crate::support::*;
 async fn the_signature_covers_the_request_as_it_is_sent() {
     let credentials =
         Credentials::new("AKIDEXAMPLE", "secret-key", Some("session".into()), None, "");
-    let route =
-        Route::new(adapters::Bedrock::default()).credential(Credential::aws(credentials.clone()));
+    let route = Route::new(adapters::Bedrock).credential(Credential::aws(credentials.clone()));
     let route = route.base_url("https://bedrock-runtime.eu-west-3.amazonaws.com");
     let provider = Wire::default().client(Client::builder()).provider(route);
     let before = SystemTime::now();
@@ -44,7 +43,7 @@ async fn a_cached_reply_outlasts_its_signature_but_not_its_credentials() {
         (serve([Response::status(200).send(reply)]).await, Cache::memory(1 << 20));
     let is_hit = async |secret| {
         let credential = Credential::aws(Credentials::new("AKIDEXAMPLE", secret, None, None, ""));
-        let route = Route::new(adapters::Bedrock::default()).name("scripted");
+        let route = Route::new(adapters::Bedrock).name("scripted");
         let route = route.base_url(server.url()).credential(credential);
         let client = Client::builder().route(route).cache(cache.clone()).build().unwrap();
         crate::cache::is_hit(&client, crate::cache::exact()).await

@@ -103,7 +103,7 @@ impl Transport for Wire {
 
 /// A builder with the route `scripted`, for a [`Wire`] to answer.
 pub(crate) fn unplugged() -> ClientBuilder {
-    let route = Route::new(adapters::OpenAiChat::default()).name("scripted");
+    let route = Route::new(adapters::OpenAiChat).name("scripted");
     Client::builder().route(route.base_url("http://localhost").credential(Credential::none()))
 }
 
