@@ -3,7 +3,7 @@
 #[cfg(feature = "alloc")]
 use alloc::vec::Vec;
 
-use crate::encode::Writer;
+use crate::encode::{Refusal, Writer};
 use crate::{Dialect, Endpoint, ErrorCode, Failure, Request};
 
 /// Maps a [`Request`] to a vendor's body, and names the [`Dialect`] that reads its reply.
@@ -29,8 +29,7 @@ pub trait Adapter {
         sink: &mut dyn FnMut(&[u8]),
     ) -> Result<(), Failure<'static>> {
         // A sink cannot take bytes back, so a rehearsal finds any failure first.
-        write(self, request, &mut |_| ())?;
-        write(self, request, sink)
+        Ok(write(self, request, &mut |_| ()).and_then(|()| write(self, request, sink))?)
     }
 
     /// The length of the body in bytes.
@@ -72,7 +71,7 @@ fn write(
     adapter: &(impl Adapter + ?Sized),
     request: &Request<'_>,
     sink: &mut dyn FnMut(&[u8]),
-) -> Result<(), Failure<'static>> {
+) -> Result<(), Refusal> {
     let mut out = Writer::new(Some(sink));
     adapter.write_body(request, &mut out);
     out.result()

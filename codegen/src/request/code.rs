@@ -1,98 +1,14 @@
-//! Generated code that tidies itself: tests fold their constants, and JSON text runs together.
+//! Generated statements that tidy themselves: JSON text runs together, and nothing is asked that
+//! an enclosing branch has settled.
 
 use proc_macro2::TokenStream;
 use quote::{ToTokens, quote};
 
+use super::predicate::Test;
+
 /// Parses one of the vocabulary's snippets.
 pub(super) fn rust(code: &str) -> TokenStream {
     code.parse().expect("the vocabulary holds only valid tokens")
-}
-
-/// A boolean expression.
-#[derive(Clone)]
-pub(super) enum Test {
-    Always,
-    Never,
-    /// A call, a field or a macro.
-    When(TokenStream),
-    Equal(TokenStream, TokenStream),
-    Not(Box<Test>),
-    And(Box<[Test; 2]>),
-    Or(Box<[Test; 2]>),
-    If(Box<[Test; 3]>),
-}
-
-impl Test {
-    pub(super) fn and(self, other: Self) -> Self {
-        self.choose(other, Self::Never)
-    }
-
-    pub(super) fn or(self, other: Self) -> Self {
-        self.choose(Self::Always, other)
-    }
-
-    pub(super) fn not(self) -> Self {
-        self.choose(Self::Never, Self::Always)
-    }
-
-    /// `if self { yes } else { no }`
-    pub(super) fn choose(self, yes: Self, no: Self) -> Self {
-        use Test::{Always, And, If, Never, Not, Or};
-        match (self, yes, no) {
-            (Always, same, _) | (Never, _, same) | (same, Always, Never) => same,
-            (_, yes, no) if quote!(#yes).to_string() == quote!(#no).to_string() => yes,
-            (Not(test), Never, Always) => *test,
-            (test, Never, Always) => Not(test.into()),
-            (test, yes, Never) => And([test, yes].into()),
-            (test, Never, no) => And([test.not(), no].into()),
-            (test, Always, no) => Or([test, no].into()),
-            (test, yes, Always) => Or([test.not(), yes].into()),
-            (test, yes, no) => If([test, yes, no].into()),
-        }
-    }
-
-    pub(super) fn any(tests: impl IntoIterator<Item = Self>) -> Self {
-        tests.into_iter().fold(Self::Never, Self::or)
-    }
-
-    /// How tightly it binds.
-    fn precedence(&self) -> u8 {
-        match self {
-            Self::If(_) => 0,
-            Self::Or(_) => 1,
-            Self::And(_) => 2,
-            Self::Equal(..) => 3,
-            Self::Always | Self::Never | Self::When(_) | Self::Not(_) => 4,
-        }
-    }
-}
-
-impl ToTokens for Test {
-    fn to_tokens(&self, tokens: &mut TokenStream) {
-        let operand = |inner: &Self| match inner.precedence() < self.precedence() {
-            true => quote!((#inner)),
-            false => quote!(#inner),
-        };
-        tokens.extend(match self {
-            Self::Always => quote!(true),
-            Self::Never => quote!(false),
-            Self::When(test) => test.clone(),
-            Self::Equal(left, right) => quote!(#left == #right),
-            Self::Not(inner) => quote!(!).into_iter().chain(operand(inner)).collect(),
-            Self::And(both) | Self::Or(both) => {
-                let [left, right] = both.each_ref().map(operand);
-                if matches!(self, Self::And(_)) {
-                    quote!(#left && #right)
-                } else {
-                    quote!(#left || #right)
-                }
-            }
-            Self::If(all) => {
-                let [test, yes, no] = &**all;
-                quote!(if #test { #yes } else { #no })
-            }
-        });
-    }
 }
 
 /// Statements that write to `out`.
@@ -102,8 +18,8 @@ pub(super) struct Code(Vec<Step>);
 enum Step {
     Put(String),
     Run(TokenStream),
-    /// One `if`, with any `else`.
-    Branch(TokenStream),
+    Branch(Test, Code, Code),
+    Return(TokenStream),
 }
 
 impl Code {
@@ -116,8 +32,8 @@ impl Code {
         Self(vec![Step::Run(statements)])
     }
 
-    fn branch(statement: TokenStream) -> Self {
-        Self(vec![Step::Branch(statement)])
+    pub(super) fn give(value: TokenStream) -> Self {
+        Self(vec![Step::Return(value)])
     }
 
     pub(super) fn then(mut self, next: Self) -> Self {
@@ -145,12 +61,37 @@ impl Code {
         match test {
             Test::Always => yes,
             Test::Never => no,
-            _ if no.is_empty() => Self::branch(quote!(if #test { #yes })),
-            // A lone `if` makes an `else if`.
-            _ if matches!(&*no.0, [Step::Branch(_)]) => {
-                Self::branch(quote!(if #test { #yes } else #no))
+            _ => {
+                let (yes, no) = (yes.given(&test, true), no.given(&test, false));
+                Self(vec![Step::Branch(test, yes, no)])
             }
-            _ => Self::branch(quote!(if #test { #yes } else { #no })),
+        }
+    }
+
+    fn given(self, fact: &Test, holds: bool) -> Self {
+        let step = |step| match step {
+            Step::Branch(test, yes, no) => match test.given(fact, holds) {
+                Test::Always => yes.given(fact, holds),
+                Test::Never => no.given(fact, holds),
+                test => {
+                    Self(vec![Step::Branch(test, yes.given(fact, holds), no.given(fact, holds))])
+                }
+            },
+            step => Self(vec![step]),
+        };
+        self.0.into_iter().map(step).collect()
+    }
+
+    /// As a function's body, which gives false where it does not return.
+    pub(super) fn or_false(&self) -> TokenStream {
+        if self.returns() { quote!(#self) } else { quote!(#self false) }
+    }
+
+    fn returns(&self) -> bool {
+        match self.0.last() {
+            Some(Step::Return(_)) => true,
+            Some(Step::Branch(_, yes, no)) => yes.returns() && no.returns(),
+            _ => false,
         }
     }
 
@@ -160,10 +101,6 @@ impl Code {
         let json = std::mem::take(json);
         self.0.remove(0);
         json
-    }
-
-    fn is_empty(&self) -> bool {
-        self.0.is_empty()
     }
 }
 
@@ -183,7 +120,13 @@ impl ToTokens for Code {
                 }
                 _ => quote!(out.put(#json);),
             },
-            Step::Run(statements) | Step::Branch(statements) => statements.clone(),
+            Step::Run(statements) => statements.clone(),
+            Step::Return(value) => quote!(return #value;),
+            Step::Branch(test, yes, no) => match &*no.0 {
+                [] => quote!(if #test { #yes }),
+                [Step::Branch(..)] => quote!(if #test { #yes } else #no),
+                _ => quote!(if #test { #yes } else { #no }),
+            },
         }));
     }
 }

@@ -7,6 +7,7 @@ mod check;
 mod code;
 mod expand;
 mod parse;
+mod predicate;
 mod template;
 mod vocabulary;
 mod wire;

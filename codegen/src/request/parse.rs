@@ -21,11 +21,8 @@ syn::custom_keyword!(or);
 
 impl Parse for Value {
     fn parse(input: ParseStream<'_>) -> Result<Self> {
-        let mut value = term(input)?;
+        let value = alternatives(input)?;
         let span = value.span;
-        while input.parse::<Option<or>>()?.is_some() {
-            value = Self { span, form: Form::Or(Box::new([value, term(input)?])) };
-        }
         if input.parse::<Option<Token![if]>>()?.is_none() {
             return Ok(value);
         }
@@ -36,6 +33,15 @@ impl Parse for Value {
         };
         Ok(Self { span, form: Form::If(condition, Box::new([value, otherwise])) })
     }
+}
+
+/// `a or b or c` leans right, so that writing it asks about each only once.
+fn alternatives(input: ParseStream<'_>) -> Result<Value> {
+    let first = term(input)?;
+    Ok(match input.parse::<Option<or>>()? {
+        Some(_) => Value { span: first.span, form: Form::Or([first, alternatives(input)?].into()) },
+        None => first,
+    })
 }
 
 fn term(input: ParseStream<'_>) -> Result<Value> {

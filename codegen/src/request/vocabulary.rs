@@ -27,7 +27,7 @@ const fn hint(name: &'static str, is_used: &'static str, example: &'static str) 
 pub(super) const FEATURES: &[Feature] = &[
     needed("system", "!context.system().is_empty()", r#""system": system"#),
     needed("tools", "!request.tools.is_empty()", r#""tools": tools"#),
-    needed("tool_choice", "context.tool_choice().is_some()", "match tool_choice { auto => .. }"),
+    needed("tool_choice", "context.tool_choice.is_some()", "match tool_choice { auto => .. }"),
     needed("temperature", "request.temperature.is_some()", r#""temperature": temperature"#),
     needed("max_tokens", "request.max_tokens.is_some()", r#""max_tokens": max_tokens"#),
     needed("stop", "!request.stop.is_empty()", r#""stop": stop"#),
@@ -130,7 +130,7 @@ const FORMAT: Type = Type::Choice(&[
 const CACHE: Type =
     Type::Choice(&[("short", "tw::PromptCache::Short"), ("long", "tw::PromptCache::Long")]);
 const SOURCE: Type =
-    Type::Choice(&[("data", "tw::Media::Data { .. }"), ("url", "tw::Media::Url { .. }")]);
+    Type::Choice(&[("data", "tw::Media::Data(_)"), ("url", "tw::Media::Url { .. }")]);
 
 /// The effort's own name: it is the only choice that is also text.
 pub(super) const EFFORT_WORD: &str =
@@ -153,7 +153,7 @@ pub(super) const HOLES: &[Entry] = &[
     hole("max_tokens", ANY, Type::Integer, "request.max_tokens"),
     hole("stop", ANY, Type::List, "request.stop"),
     hole("session_id", ANY, Type::Text, r#"request.session_id.as_deref().unwrap_or("")"#),
-    hole("tool_choice", ANY, TOOL_CHOICE, "context.tool_choice()"),
+    hole("tool_choice", ANY, TOOL_CHOICE, "context.tool_choice"),
     hole("tool_choice.name", ANY, Type::Text, "context.chosen_name()"),
     hole("effort", ANY, EFFORT, "request.reasoning_effort.as_ref()"),
     hole("format", ANY, FORMAT, "request.response_format.as_ref()"),
@@ -170,22 +170,22 @@ pub(super) const HOLES: &[Entry] = &[
     hole("chosen", &["tool"], Type::Flag, "context.is_chosen(tool)"),
 
     hole("text", &["user", "assistant", "tool_result"], Type::Special, ""),
-    hole("media", &["user"], Type::Flag, "turn.has_media(out, rt::Within::Turn)"),
+    hole("media", &["user"], Type::Flag, "turn.has_media()"),
     hole("first", TURN, Type::Flag, "turn.is_first"),
     hole("last", TURN, Type::Flag, "turn.is_last()"),
     hole("native", IN_TURN, Type::Flag, "turn.is_native()"),
 
     hole("text", &["text", "reasoning"], Type::Text, "part.text()"),
     hole("citations", &["text"], Type::List, "part.citations()"),
-    hole("replay", BLOCK, Type::Json, "context.replay(part)"),
-    hole("foreign", BLOCK, Type::Flag, "context.is_foreign(part)"),
-    hole("followed", &["reasoning"], Type::Flag, "turn.is_followed(part)"),
+    hole("replay", BLOCK, Type::Json, "part.replay()"),
+    hole("foreign", BLOCK, Type::Flag, "part.is_foreign()"),
+    hole("followed", &["reasoning"], Type::Flag, "part.is_followed()"),
 
-    hole("id", CALL, Type::Chars, "turn.write_id(out, part, &IDS);"),
+    hole("id", CALL, Type::Chars, "part.write_id(out, &IDS);"),
     hole("name", CALL, Type::Word, "part.name()"),
     hole("arguments", CALL, Type::Word, "part.arguments()"),
     hole("is_error", &["tool_result"], Type::Flag, "part.is_error()"),
-    hole("media", &["tool_result"], Type::Flag, "turn.has_media(out, rt::Within::Result(part))"),
+    hole("media", &["tool_result"], Type::Flag, "part.has_media()"),
 
     hole("source", MEDIA, SOURCE, "part.source()"),
     hole("media_type", MEDIA, Type::Text, "part.media_type()"),

@@ -5,7 +5,7 @@ use core::{fmt, iter};
 use sha2::{Digest, Sha256};
 
 use super::ToolName;
-use super::name::{MAX_LEN, is_tool_character};
+use super::{MAX_LEN, is_tool_character};
 
 const HASH_DIGITS: usize = 12;
 /// What is left of a name for its readable part, once `_` and the hash are added.

@@ -8,7 +8,7 @@ use nom::bytes::complete::{tag, take, take_while, take_while1};
 use nom::combinator::{all_consuming, opt, value};
 use nom::{IResult, Parser};
 
-use super::checked_text;
+use super::{InlineMedia, checked_text};
 use crate::{Media, Text};
 
 checked_text! {
@@ -99,7 +99,10 @@ impl<'a> Media<'a> {
         let claimed = known.into_iter().find(|known| known.eq_ignore_ascii_case(&declared));
         match data.sniff() {
             found if found != claimed => Err(MediaError::Mismatch { found }),
-            found => Ok(Self::Data { media_type: found.map_or(declared, Text::new), data: data.0 }),
+            found => Ok(Self::Data(InlineMedia {
+                media_type: found.map_or(declared, Text::new),
+                data: data.0,
+            })),
         }
     }
 }

@@ -20,6 +20,7 @@ pub use self::{
     note::{Note, NoteError},
     skill::{Skill, SkillResources},
 };
+use crate::Text;
 
 /// Declares text that has passed a check. Only this module and its children can wrap a value.
 macro_rules! checked_text {
@@ -81,4 +82,55 @@ use checked_text;
 checked_text! {
     /// A tool's name, in the form that all dialects take: 1 to 64 ASCII letters, digits, `_` or `-`.
     ToolName
+}
+
+impl ToolName<'_> {
+    /// The verdict of `new`, without the code that says where the fault is.
+    pub(crate) fn is_valid(name: &str) -> bool {
+        (1..=MAX_LEN).contains(&name.len()) && name.bytes().map(char::from).all(is_tool_character)
+    }
+}
+
+/// The longest name of a tool or a route.
+const MAX_LEN: usize = 64;
+
+fn is_tool_character(character: char) -> bool {
+    character.is_ascii_alphanumeric() || matches!(character, '_' | '-')
+}
+
+/// The bytes of an image or a document, of the type that they claim. `Media::data` builds it.
+///
+/// Neither can be changed afterwards:
+///
+/// ```compile_fail,E0616
+/// # use tokenwire_core::Media;
+/// let Ok(Media::Data(mut inline)) = Media::data("text/plain", "aGk=") else { return };
+/// inline.data = "not base64".into();
+/// ```
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[cfg_attr(feature = "defmt", derive(defmt::Format))]
+#[cfg_attr(feature = "serde", derive(serde::Serialize), serde(rename_all = "camelCase"))]
+pub struct InlineMedia<'a> {
+    media_type: Text<'a>,
+    data: Text<'a>,
+}
+
+impl InlineMedia<'_> {
+    /// Such as `image/png`.
+    #[inline]
+    pub fn media_type(&self) -> &str {
+        &self.media_type
+    }
+
+    /// The bytes, in canonical base64.
+    #[inline]
+    pub fn data(&self) -> &str {
+        &self.data
+    }
+
+    /// Copies whatever is borrowed.
+    #[cfg(feature = "alloc")]
+    pub fn into_owned(self) -> InlineMedia<'static> {
+        InlineMedia { media_type: self.media_type.into_owned(), data: self.data.into_owned() }
+    }
 }

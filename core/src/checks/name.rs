@@ -8,7 +8,7 @@ use nom::combinator::{all_consuming, cut};
 use nom::multi::many0_count;
 use nom::{Finish, IResult, Parser};
 
-use super::{ToolName, checked_text};
+use super::{MAX_LEN, ToolName, checked_text, is_tool_character};
 use crate::Text;
 
 checked_text! {
@@ -48,12 +48,6 @@ impl<'a> RouteName<'a> {
     pub fn new(name: impl Into<Text<'a>>) -> Result<Self, NameError> {
         Grammar::Route.check(name.into()).map(Self)
     }
-}
-
-pub(super) const MAX_LEN: usize = 64;
-
-pub(super) fn is_tool_character(character: char) -> bool {
-    character.is_ascii_alphanumeric() || matches!(character, '_' | '-')
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -3,18 +3,19 @@
 #[cfg(feature = "alloc")]
 pub(super) use self::fast::{blocks, is_plain};
 
-/// How `byte` is written inside a string, and the length of that.
-pub(super) const fn of(byte: u8) -> ([u8; 6], usize) {
-    let letter = match byte {
-        b'\n' => b'n',
-        b'\r' => b'r',
-        b'\t' => b't',
+/// What follows the backslash for a quote, a backslash or a control character.
+pub(super) const fn letter(special: u8) -> u8 {
+    match special {
+        b'\t'..=b'\r' => b"tnuur"[(special - b'\t') as usize],
         ..b' ' => b'u',
-        b'"' | b'\\' => byte,
-        _ => return ([byte; 6], 1),
-    };
-    let low = b"0123456789abcdef"[(byte & 0xF) as usize];
-    ([b'\\', letter, b'0', b'0', b'0' + (byte >> 4), low], if letter == b'u' { 6 } else { 2 })
+        _ => special,
+    }
+}
+
+/// What follows `\u` for a control character.
+pub(super) const fn digits(control: u8) -> [u8; 4] {
+    let low = control & 0xF;
+    [b'0', b'0', b'0' + (control >> 4), if low < 10 { b'0' + low } else { b'a' + (low - 10) }]
 }
 
 #[cfg(feature = "alloc")]
@@ -27,10 +28,17 @@ mod fast {
     /// How much text is searched before any of it is copied.
     const BATCH: usize = 16 * BLOCK;
 
+    /// How each byte is written inside a string, and the length of that.
     static ESCAPES: [([u8; 6], usize); 256] = {
         let (mut all, mut byte) = ([([0; 6], 0); 256], 0);
         while byte < all.len() {
-            all[byte] = super::of(byte as u8);
+            let (letter, [a, b, c, d]) = (super::letter(byte as u8), super::digits(byte as u8));
+            all[byte] = match byte as u8 {
+                ..b' ' | b'"' | b'\\' => {
+                    ([b'\\', letter, a, b, c, d], if letter == b'u' { 6 } else { 2 })
+                }
+                plain => ([plain; 6], 1),
+            };
             byte += 1;
         }
         all

@@ -5,32 +5,39 @@ use crate::Extra;
 use crate::json::{Member, Members};
 
 /// The one field that adds to ours, where any other replaces.
-fn adds_tools(member: &Member<'_>) -> bool {
-    member.key == "tools" && member.value.as_bytes().first() == Some(&b'[')
+fn adds_tools(field: &Member<'_>) -> bool {
+    field.key == "tools" && field.value.as_bytes().first() == Some(&b'[')
 }
 
-impl Context<'_> {
-    /// Whether `test` holds for any of this route's fields in `extras`.
+impl<'a> Context<'a> {
+    /// The fields of `extra`, or none if it is for another route.
     #[inline(never)]
-    fn any_extra(&self, extras: &[Extra<'_>], test: &mut dyn FnMut(Member<'_>) -> bool) -> bool {
-        extras
-            .iter()
-            .any(|extra| extra.route == self.route && extra.fields.members().any(&mut *test))
+    fn fields(&self, extra: &'a Extra<'a>) -> Members<'a> {
+        if extra.route == self.route { extra.fields.members() } else { Members::new("") }
     }
 
-    fn is_replaced(&self, opening: &str) -> bool {
-        self.any_extra(self.extras, &mut |member| {
-            let key = opening.as_bytes().get(2..).unwrap_or_default();
-            matches!(key.strip_prefix(member.key.as_bytes()), Some([b'"', ..]))
-                && !adds_tools(&member)
-        })
+    /// Whether a field of `extras` replaces `key`, which may run on past its closing quote.
+    #[inline(never)]
+    fn replaces(&self, extras: &'a [Extra<'a>], key: &[u8], places_tools: bool) -> bool {
+        for extra in extras {
+            let mut fields = self.fields(extra);
+            while let Some(field) = &fields.next() {
+                if matches!(key.strip_prefix(field.key.as_bytes()), Some([] | [b'"', ..]))
+                    && !(places_tools && adds_tools(field))
+                {
+                    return true;
+                }
+            }
+        }
+        false
     }
 
     /// Starts a field of the body with `opening`, which begins `,"key":`, unless `extra` has it.
     #[cfg_attr(not(target_os = "none"), inline(always))]
     #[cfg_attr(target_os = "none", inline(never))]
     pub fn field(&self, out: &mut Writer<'_>, opening: &str) -> bool {
-        let ours = self.extras.is_empty() || !self.is_replaced(opening);
+        let key = opening.as_bytes().get(2..).unwrap_or_default();
+        let ours = self.extras.is_empty() || !self.replaces(self.extras, key, true);
         if ours {
             out.put(opening);
         }
@@ -41,43 +48,39 @@ impl Context<'_> {
     /// the spec `places_tools`.
     #[inline]
     pub fn extra_fields(&self, out: &mut Writer<'_>, places_tools: bool) {
-        let mut extras = self.extras;
-        while let [extra, later @ ..] = extras {
-            self.any_extra(core::slice::from_ref(extra), &mut |member| {
-                let is_placed = places_tools && adds_tools(&member);
-                let wins = |later: Member<'_>| {
-                    later.key == member.key && !(places_tools && adds_tools(&later))
-                };
-                if !is_placed && member.value != "null" && !self.any_extra(later, &mut { wins }) {
-                    out.member(member);
+        let mut later = self.extras;
+        while let Some(extra) = later.split_off_first() {
+            let mut fields = self.fields(extra);
+            while let Some(field) = &fields.next() {
+                let is_placed = places_tools && adds_tools(field);
+                if !is_placed
+                    && field.value != "null"
+                    && !self.replaces(later, field.key.as_bytes(), places_tools)
+                {
+                    out.member(field);
                 }
-                false
-            });
-            extras = later;
+            }
         }
     }
 
-    /// Whether `extra` adds any of the provider's own tools.
-    #[cfg_attr(not(target_os = "none"), inline)]
-    #[cfg_attr(target_os = "none", inline(never))]
-    pub fn has_extra_tools(&self) -> bool {
-        let extras = self.extras;
-        !extras.is_empty()
-            && self.any_extra(extras, &mut |m| {
-                adds_tools(&m) && Members::new(m.value).next().is_some()
-            })
-    }
-
-    /// Writes the provider's own tools as items of an array.
-    pub fn extra_tools(&self, out: &mut Writer<'_>) {
-        self.any_extra(self.extras, &mut |member| {
-            if adds_tools(&member) {
-                for tool in Members::new(member.value) {
+    /// Whether `extra` adds any of the provider's own tools. Given a writer, it writes them as items.
+    #[inline(never)]
+    pub fn extra_tools(&self, mut out: Option<&mut Writer<'_>>) -> bool {
+        let mut any = false;
+        for extra in self.extras {
+            let mut fields = self.fields(extra);
+            while let Some(field) = &fields.next() {
+                if !adds_tools(field) {
+                    continue;
+                }
+                for tool in &mut Members::new(field.value) {
+                    let Some(out) = &mut out else { return true };
                     out.put(",");
                     out.put(tool.value);
+                    any = true;
                 }
             }
-            false
-        });
+        }
+        any
     }
 }

@@ -33,9 +33,44 @@ impl IdRules {
         }
         let mut bits = hash(id, repeated_at.map_or(0, |place| place.wrapping_add(1)));
         for _ in 0..9 {
-            out.bytes(&[b"abcdefghijklmnopqrstuvwxyz234567"[(bits >> 59) as usize]]);
+            let digit = (bits >> 59) as u8;
+            out.put_byte(if digit < 26 { b'a' + digit } else { b'2' + (digit - 26) });
             bits <<= 5;
         }
+    }
+}
+
+/// The calls of one assistant turn.
+#[derive(Clone, Copy, Debug, Default)]
+pub(super) struct Calls {
+    /// How many calls came in earlier turns.
+    before: u32,
+    len: u32,
+    /// A bit for each whose id was used before. The last bit stands for all further calls.
+    repeated: u32,
+}
+
+impl Calls {
+    /// Those of the next turn, which has none yet.
+    #[inline]
+    pub(super) fn next(self) -> Self {
+        Self { before: self.before.wrapping_add(self.len), len: 0, repeated: 0 }
+    }
+
+    #[inline]
+    pub(super) fn add(&mut self, is_repeated: bool) {
+        self.repeated |= u32::from(is_repeated) << self.len.min(31);
+        self.len = self.len.wrapping_add(1);
+    }
+
+    #[inline]
+    pub(super) fn any(self) -> bool {
+        self.len != 0
+    }
+
+    /// A call's place in the conversation, if its id was used before.
+    pub(super) fn repeated_at(self, ordinal: u32) -> Option<u32> {
+        (self.repeated >> ordinal.min(31) & 1 != 0).then_some(self.before.wrapping_add(ordinal))
     }
 }
 
@@ -51,24 +86,29 @@ fn hash(id: &str, salt: u32) -> u64 {
 ///
 /// It never misses a repeat. A false alarm only renames an id that could have stayed.
 #[derive(Debug)]
-pub(super) struct SeenIds([u8; SeenIds::BYTES]);
+pub(super) struct SeenIds(Option<[u32; SeenIds::WORDS]>);
 
 impl SeenIds {
-    const BYTES: usize = if cfg!(target_os = "none") { 128 } else { 8192 };
+    const WORDS: usize = if cfg!(target_os = "none") { 32 } else { 2048 };
 
+    /// The bits are cleared at the first id, so a request without calls does not pay for them.
+    #[inline]
     pub(super) fn new() -> Self {
-        Self([0; Self::BYTES])
+        Self(None)
     }
 
     /// Adds `id`, and says whether it seems to have been there.
+    #[inline(never)]
     pub(super) fn insert(&mut self, id: &str) -> bool {
-        let (mut bits, mut was_there) = (hash(id, 0), true);
+        #[allow(clippy::unnecessary_lazy_evaluations, reason = "each call would clear an array")]
+        let words = self.0.get_or_insert_with(|| [0; Self::WORDS]);
+        let (mut bits, mut new) = (hash(id, 0), 0);
         for _ in 0..4 {
-            let (byte, bit) = (&mut self.0[(bits >> 3) as usize % Self::BYTES], 1 << (bits & 7));
-            was_there &= *byte & bit != 0;
-            *byte |= bit;
+            let (word, bit) = (&mut words[(bits >> 5) as usize % Self::WORDS], 1 << (bits & 31));
+            new |= bit & !*word;
+            *word |= bit;
             bits >>= 16;
         }
-        was_there
+        new == 0
     }
 }

@@ -1,9 +1,9 @@
 //! Rewrites a JSON Schema, as it is written out, into the subset that a vendor takes.
 
 use super::Writer;
-use super::part::{field, is_spelled};
-use crate::json::{Member, Members, unquote};
-use crate::{ErrorCode, Tool};
+use super::text::{field, is_spelled};
+use crate::Tool;
+use crate::json::{Member, Members, next_token, unquote};
 
 /// How a schema is rewritten.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -28,7 +28,7 @@ const DEFINITIONS: &[&str] = &["$defs", "definitions"];
 /// A tool's schema. `{}` allows anything, but vendors want to be told that it is an object.
 pub fn parameters<'a>(tool: &'a Tool<'_>) -> &'a str {
     let schema = tool.parameters.as_str();
-    let is_empty = schema.get(1..).is_some_and(|rest| rest.trim_ascii_start() == "}");
+    let is_empty = next_token(schema.as_bytes(), &mut 1) == Some(b'}');
     if is_empty { r#"{"type":"object","properties":{}}"# } else { schema }
 }
 
@@ -65,7 +65,7 @@ struct Rewriter<'r, 'w> {
 impl<'r> Rewriter<'r, '_> {
     fn schema(&mut self, schema: &str, open: Option<&Open<'_>>) {
         if self.depth == MAX_DEPTH {
-            return self.out.fail(ErrorCode::InvalidRequest, "a schema is nested over 64 deep");
+            return self.out.reject("a schema is nested over 64 deep");
         }
         self.depth += 1;
         match schema.as_bytes().first() {
@@ -108,10 +108,10 @@ impl<'r> Rewriter<'r, '_> {
                     if self.how == Adaptation::Strict && Members::new(schema).nth(1).is_some() =>
                 {
                     self.out.put(r#","anyOf":[{"#);
-                    self.out.member(member);
+                    self.out.member(&member);
                     self.out.put("}]");
                 }
-                "$ref" => self.out.member(member),
+                "$ref" => self.out.member(&member),
                 _ if is_overridden => {}
                 // Gemini takes nothing beside a reference, and these constrain nothing.
                 "description" | "title" | "default" if inlines && stays => {}
@@ -126,7 +126,7 @@ impl<'r> Rewriter<'r, '_> {
                     self.out.key(if key == "oneOf" && !inlines { "anyOf" } else { key });
                     self.schema(member.value, open);
                 }
-                _ => self.out.member(member),
+                _ => self.out.member(&member),
             }
         }
         if closes {

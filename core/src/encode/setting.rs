@@ -64,12 +64,12 @@ impl<T: Setting> Setting for [T] {
     }
 
     fn write(&self, out: &mut Writer<'_>) {
-        out.put("[");
+        out.put_byte(b'[');
         for item in self {
             out.put(",");
             item.write(out);
         }
-        out.put("]");
+        out.put_byte(b']');
     }
 }
 

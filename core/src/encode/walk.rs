@@ -1,82 +1,117 @@
 //! The one loop over blocks that every template shares.
 
+use core::ops::ControlFlow;
+
+use super::results::Results;
 use super::{Kind, Part, Turn, Writer};
+use crate::{Block, Role};
 
-/// Whose blocks are walked.
-#[derive(Clone, Copy, Debug)]
-pub enum Within<'p, 'a> {
-    /// The turn's results, and then its other blocks.
-    Turn,
-    /// The blocks inside all of the turn's results.
-    Results,
-    /// The blocks inside one result.
-    Result(&'p Part<'a>),
-}
-
-/// Looks at or writes one block, and says whether to stop. It is a plain function, so that firmware
-/// holds one copy of the loop.
-pub type Visit<'a> = fn(&mut Writer<'_>, &Turn<'a>, &Part<'a>) -> bool;
+/// A block's template: says whether it is set, and if so writes it to the writer, given one.
+///
+/// As a plain function that both asks and writes, it leaves firmware with one copy of the loop and
+/// one of each condition.
+pub type Visit = fn(Option<&mut Writer<'_>>, &Part<'_>) -> bool;
 
 /// Among the kinds of a walk, asks also for blank blocks that are not signed.
-const BLANK: u8 = 1 << 7;
+pub const BLANK: u8 = 1 << 7;
 
-impl<'a> Turn<'a> {
-    /// Visits each block whose kind's bit is in `kinds`, and says whether a visit stopped the walk.
+impl Turn<'_> {
+    /// Visits its results and then its other blocks, where their kind's bit is in `kinds`.
+    ///
+    /// Says whether any is set. With no writer, it stops at the first.
     #[cfg_attr(not(target_os = "none"), inline(always))]
     #[cfg_attr(target_os = "none", inline(never))]
-    pub fn walk(
-        &self,
-        out: &mut Writer<'_>,
-        within: Within<'_, 'a>,
-        kinds: u8,
-        visit: Visit<'a>,
-    ) -> bool {
-        let (parts, has_results) = match within {
-            Within::Turn => (Some(self.parts()), kinds & Kind::ToolResult.bit() != 0),
-            Within::Results => (None, true),
-            Within::Result(result) => (Some(result.content()), false),
-        };
-        if has_results && let Some(results) = self.results() {
-            for result in results {
-                let stops = match within {
-                    Within::Results => self.walk_result(out, &result, kinds, visit),
-                    _ => visit(out, self, &result),
-                };
-                if stops {
-                    return true;
-                }
+    pub fn walk(&self, out: Option<&mut Writer<'_>>, kinds: u8, visit: Visit) -> bool {
+        let mut walk = Walk { turn: self, out, kinds, visit, calls: 0, found: false };
+        let _ = walk.turn();
+        walk.found
+    }
+
+    /// Whether it holds an image or a document, itself or in a result.
+    #[inline]
+    pub fn has_media(&self) -> bool {
+        self.context.has_any(Kind::MEDIA)
+            && self.walk(None, Kind::MEDIA | Kind::ToolResult.bit(), |_, part| {
+                part.kind != Kind::ToolResult || part.has_media()
+            })
+    }
+}
+
+impl Part<'_> {
+    /// Like [`Turn::walk`], for the blocks inside a result.
+    #[cfg_attr(not(target_os = "none"), inline(always))]
+    #[cfg_attr(target_os = "none", inline(never))]
+    pub fn walk(&self, out: Option<&mut Writer<'_>>, kinds: u8, visit: Visit) -> bool {
+        let mut walk = Walk { turn: self.turn, out, kinds, visit, calls: 0, found: false };
+        let _ = walk.blocks(self.content());
+        walk.found
+    }
+
+    /// Whether a result holds an image or a document.
+    #[inline]
+    pub fn has_media(&self) -> bool {
+        self.turn.context.has_any(Kind::MEDIA) && self.walk(None, Kind::MEDIA, |_, _| true)
+    }
+}
+
+struct Walk<'a, 'w> {
+    turn: &'a Turn<'a>,
+    out: Option<&'a mut Writer<'w>>,
+    kinds: u8,
+    visit: Visit,
+    /// How many calls it has passed.
+    calls: u32,
+    found: bool,
+}
+
+impl<'a> Walk<'a, '_> {
+    #[inline(always)]
+    fn turn(&mut self) -> ControlFlow<()> {
+        let turn = self.turn;
+        if self.kinds & Kind::ToolResult.bit() != 0 && !turn.asked.is_empty() {
+            for (block, result) in &mut Results::new(turn.asked, turn.answers) {
+                let (kind, ordinal) = (Kind::ToolResult, self.calls);
+                self.offer(&Part { kind, turn, block, result, ordinal, has_gap: self.found })?;
+                self.calls = ordinal.wrapping_add(1);
             }
         }
-        let kinds = kinds & !Kind::ToolResult.bit();
-        let Some(parts) = parts.filter(|_| kinds != 0) else { return false };
-        for part in parts {
-            if kinds & part.kind.bit() != 0
-                && (kinds & BLANK != 0 || self.context.keeps(&part))
-                && visit(out, self, &part)
+        self.kinds &= !Kind::ToolResult.bit();
+        for message in turn.messages {
+            if self.kinds != 0 && message.role == turn.role {
+                self.blocks(&message.content)?;
+            }
+        }
+        ControlFlow::Continue(())
+    }
+
+    #[cfg_attr(not(target_os = "none"), inline(always))]
+    fn blocks(&mut self, blocks: &'a [Block<'a>]) -> ControlFlow<()> {
+        let (turn, mut previous) = (self.turn, None);
+        for block in blocks {
+            let (kind, ordinal) = (Kind::of(block), self.calls);
+            // A model's blocks of one kind run on, as they do around a citation.
+            let mut continues =
+                previous.replace(kind) == Some(kind) && turn.role == Role::Assistant;
+            if kind == Kind::ToolCall {
+                (self.calls, continues) = (ordinal.wrapping_add(1), false);
+            }
+            if self.kinds & kind.bit() != 0
+                && (self.kinds & BLANK != 0 || turn.context.keeps(block))
             {
-                return true;
+                let has_gap = self.found && !continues;
+                self.offer(&Part { kind, turn, block, result: None, ordinal, has_gap })?;
             }
         }
-        false
+        ControlFlow::Continue(())
     }
 
-    #[inline(never)]
-    fn walk_result(
-        &self,
-        out: &mut Writer<'_>,
-        result: &Part<'a>,
-        kinds: u8,
-        visit: Visit<'a>,
-    ) -> bool {
-        self.walk(out, Within::Result(result), kinds, visit)
-    }
-
-    /// A walk whose visits write the pieces of one string, each after [`Part::gap`].
     #[cfg_attr(not(target_os = "none"), inline(always))]
     #[cfg_attr(target_os = "none", inline(never))]
-    pub fn join(&self, out: &mut Writer<'_>, within: Within<'_, 'a>, kinds: u8, visit: Visit<'a>) {
-        let outer = core::mem::take(&mut out.has_joined);
-        self.walk(out, within, kinds | BLANK, visit);
-        out.has_joined = outer;
+    fn offer(&mut self, part: &Part<'_>) -> ControlFlow<()> {
+        self.found |= (self.visit)(self.out.as_deref_mut(), part);
+        match self.found && self.out.is_none() {
+            true => ControlFlow::Break(()),
+            false => ControlFlow::Continue(()),
+        }
     }
 }

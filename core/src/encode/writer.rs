@@ -20,10 +20,18 @@ pub struct Writer<'w> {
     sink: Option<Sink<'w>>,
     /// An object or an array has just opened, so its first comma is left out.
     opened: bool,
-    /// The string that is being joined has a piece.
-    pub(super) has_joined: bool,
     serial: u32,
-    failure: Option<(ErrorCode, &'static str)>,
+    failure: Option<Refusal>,
+}
+
+/// A [`Failure`] that is small enough to be passed around without `memcpy`.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Refusal(ErrorCode, &'static str);
+
+impl From<Refusal> for Failure<'_> {
+    fn from(Refusal(code, message): Refusal) -> Self {
+        Self::new(code, message)
+    }
 }
 
 impl<'w> Writer<'w> {
@@ -34,7 +42,6 @@ impl<'w> Writer<'w> {
             body: Vec::new(),
             sink,
             opened: false,
-            has_joined: false,
             serial: 0,
             failure: None,
         }
@@ -43,7 +50,8 @@ impl<'w> Writer<'w> {
     #[cfg(feature = "alloc")]
     #[inline]
     pub(crate) fn into_vec(self) -> Result<Vec<u8>, Failure<'static>> {
-        self.result().map(|()| self.body)
+        self.result()?;
+        Ok(self.body)
     }
 
     #[inline]
@@ -56,13 +64,19 @@ impl<'w> Writer<'w> {
     }
 
     #[inline]
-    pub(crate) fn result(&self) -> Result<(), Failure<'static>> {
-        self.failure.map_or(Ok(()), |(code, message)| Err(Failure::new(code, message)))
+    pub(crate) fn result(&self) -> Result<(), Refusal> {
+        self.failure.map_or(Ok(()), Err)
     }
 
     #[cold]
-    pub(super) fn fail(&mut self, code: ErrorCode, message: &'static str) {
-        self.failure.get_or_insert((code, message));
+    #[inline(never)]
+    fn fail(&mut self, code: ErrorCode, message: &'static str) {
+        self.failure.get_or_insert(Refusal(code, message));
+    }
+
+    /// Fails with `INVALID_REQUEST`.
+    pub(super) fn reject(&mut self, message: &'static str) {
+        self.fail(ErrorCode::InvalidRequest, message);
     }
 
     /// Fails with `UNSUPPORTED`.
@@ -94,19 +108,19 @@ impl<'w> Writer<'w> {
     #[cfg_attr(not(target_os = "none"), inline)]
     #[cfg_attr(target_os = "none", inline(never))]
     pub fn put(&mut self, json: &str) {
-        match json.as_bytes() {
-            [b',', rest @ ..] if self.opened => self.bytes(rest),
-            all => self.bytes(all),
+        let opens = matches!(json.as_bytes(), [.., b'{' | b'[']);
+        match (core::mem::replace(&mut self.opened, opens), json.as_bytes()) {
+            (true, [b',', rest @ ..]) => self.bytes(rest),
+            (_, all) => self.bytes(all),
         }
-        self.opened = matches!(json.as_bytes().last(), Some(b'{' | b'['));
     }
 
     /// Like [`Self::put`] for one byte other than a comma, in half the flash.
     #[cfg_attr(not(target_os = "none"), inline)]
     #[cfg_attr(target_os = "none", inline(never))]
     pub fn put_byte(&mut self, byte: u8) {
-        self.bytes(&[byte]);
         self.opened = matches!(byte, b'{' | b'[');
+        self.bytes(&[byte]);
     }
 
     /// Writes `text` as part of a string whose quotes the caller writes.
@@ -128,9 +142,10 @@ impl<'w> Writer<'w> {
         while let Some((run, rest)) = text.split_at_checked(runs::plain_end(text, 0)) {
             self.bytes(run);
             let [special, rest @ ..] = rest else { return };
-            match escape::of(*special) {
-                ([backslash, letter, ..], 2) => self.bytes(&[backslash, letter]),
-                (long, _) => self.bytes(&long),
+            let letter = escape::letter(*special);
+            self.bytes(&[b'\\', letter]);
+            if letter == b'u' {
+                self.bytes(&escape::digits(*special));
             }
             text = rest;
         }
@@ -152,27 +167,6 @@ impl<'w> Writer<'w> {
         self.put_byte(b'"');
     }
 
-    /// Writes a whole number.
-    #[inline(never)]
-    pub fn integer(&mut self, number: u32) {
-        if number >= 10 {
-            self.integer(number / 10);
-        }
-        self.bytes(&[b'0' + (number % 10) as u8]);
-        self.opened = false;
-    }
-
-    /// Apart from [`Self::integer`], since 64-bit division is a library call on a microcontroller.
-    pub(super) fn wide_integer(&mut self, is_negative: bool, magnitude: u64) {
-        if is_negative {
-            self.bytes(b"-");
-        }
-        if magnitude >= 10 {
-            self.wide_integer(false, magnitude / 10);
-        }
-        self.integer((magnitude % 10) as u32);
-    }
-
     /// Starts a member whose key is already escaped.
     pub(super) fn key(&mut self, key: &str) {
         self.put(",\"");
@@ -181,16 +175,16 @@ impl<'w> Writer<'w> {
     }
 
     #[inline(never)]
-    pub(super) fn member(&mut self, member: Member<'_>) {
+    pub(super) fn member(&mut self, member: &Member<'_>) {
         self.key(member.key);
         self.put(member.value);
     }
 
     /// Writes the members of `object`, but for the keys that the template has itself.
     pub fn spread(&mut self, object: &str, except: &[&str]) {
-        for member in Members::new(object) {
+        for member in &mut Members::new(object) {
             if !member.key.is_empty() && !except.contains(&member.key) {
-                self.member(member);
+                self.member(&member);
             }
         }
     }
@@ -199,32 +193,6 @@ impl<'w> Writer<'w> {
     pub fn serial(&mut self) {
         self.serial = self.serial.wrapping_add(1);
         self.integer(self.serial);
-    }
-
-    /// Writes a number to six decimal places, without the float formatter and its 20 KiB of flash.
-    pub fn decimal(&mut self, number: f32) {
-        let bits = number.to_bits();
-        let exponent = bits >> 23 & 0xFF;
-        if exponent >= 127 + 31 {
-            return self.fail(ErrorCode::InvalidRequest, "a number is not finite, or is over 2^31");
-        }
-        // The magnitude in fixed point, with 32 bits on each side.
-        let mantissa = u64::from(bits & 0x7F_FFFF | 0x80_0000) << 40;
-        let fixed = mantissa.checked_shr(127 + 31 - exponent).unwrap_or(0);
-        let millionths = (((fixed & 0xFFFF_FFFF) * 1_000_000 + (1 << 31)) >> 32) as u32;
-        if number.is_sign_negative() && fixed != 0 {
-            self.bytes(b"-");
-        }
-        self.integer((fixed >> 32) as u32 + millionths / 1_000_000);
-        self.bytes(b".");
-        let mut rest = millionths % 1_000_000;
-        loop {
-            self.integer(rest / 100_000);
-            rest = rest % 100_000 * 10;
-            if rest == 0 {
-                return;
-            }
-        }
     }
 }
 

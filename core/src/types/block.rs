@@ -1,12 +1,14 @@
 //! The pieces that messages and replies are made of.
 
-use crate::{Json, List, Text};
+use crate::{InlineMedia, Json, List, Text};
 
 /// One piece of a message or a reply.
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[cfg_attr(feature = "defmt", derive(defmt::Format))]
 #[cfg_attr(feature = "serde", derive(serde::Serialize))]
 #[cfg_attr(feature = "serde", serde(tag = "type", rename_all = "kebab-case"))]
+// A plain tag takes less flash to match on than one that is packed into a field.
+#[cfg_attr(target_os = "none", repr(u8))]
 #[non_exhaustive]
 pub enum Block<'a> {
     /// Visible text.
@@ -133,13 +135,7 @@ pub struct ToolResult<'a> {
 #[cfg_attr(feature = "serde", serde(untagged, rename_all_fields = "camelCase"))]
 pub enum Media<'a> {
     /// In the request. `Media::data` checks and builds it.
-    #[non_exhaustive]
-    Data {
-        /// Such as `image/png`.
-        media_type: Text<'a>,
-        /// The bytes, in base64.
-        data: Text<'a>,
-    },
+    Data(InlineMedia<'a>),
     /// For the provider to fetch.
     Url {
         /// The address.
@@ -171,9 +167,7 @@ impl Block<'_> {
             data: replay.data.into_owned(),
         };
         let own_media = |media: Media<'_>| match media {
-            Media::Data { media_type, data } => {
-                Media::Data { media_type: media_type.into_owned(), data: data.into_owned() }
-            }
+            Media::Data(inline) => Media::Data(inline.into_owned()),
             Media::Url { url, media_type } => {
                 Media::Url { url: url.into_owned(), media_type: media_type.map(Text::into_owned) }
             }

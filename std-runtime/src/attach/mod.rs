@@ -67,8 +67,8 @@ impl Attachments {
         for block in blocks {
             match block {
                 Block::ToolResult(result) => self.admit_blocks(&result.content)?,
-                Block::Image(Media::Data { media_type, data, .. })
-                | Block::Document(Media::Data { media_type, data, .. }) => {
+                Block::Image(Media::Data(inline)) | Block::Document(Media::Data(inline)) => {
+                    let (media_type, data) = (inline.media_type(), inline.data());
                     count += 1;
                     self.admit_count(count)?;
                     self.admit_size(decoded_size(data), &mut total)?;

@@ -26,8 +26,8 @@ fn header(width: u32, height: u32) -> Attachment {
 
 async fn image_of(limits: Attachments, attachment: Attachment) -> (String, Vec<u8>) {
     let blocks = limits.load([attachment]).await.unwrap();
-    let [Block::Image(Media::Data { media_type, data, .. })] = &*blocks else { panic!() };
-    (media_type.to_string(), STANDARD.decode(data.as_str()).unwrap())
+    let [Block::Image(Media::Data(inline))] = &*blocks else { panic!() };
+    (inline.media_type().into(), STANDARD.decode(inline.data()).unwrap())
 }
 
 #[tokio::test]

@@ -4,8 +4,9 @@ use proc_macro2::TokenStream;
 use quote::{format_ident, quote};
 
 use super::{Mode, Scope};
-use crate::request::code::{Code, Test, rust};
-use crate::request::template::{Arm, Hole, Pattern, Pick, Walk};
+use crate::request::code::{Code, rust};
+use crate::request::predicate::Test;
+use crate::request::template::{Arm, Form, Hole, Pattern, Pick, Value, Walk};
 use crate::request::vocabulary::{EFFORT_WORD, Entry, Type, resolve};
 
 impl Scope<'_> {
@@ -16,34 +17,39 @@ impl Scope<'_> {
     pub(super) fn read(self, hole: &Hole) -> TokenStream {
         let code = rust(self.entry(hole).code);
         match &hole.field {
-            Some(field) if hole.name == "replay" => quote!(context.replay_field(part, #field)),
+            Some(field) if hole.name == "replay" => quote!(part.replay_field(#field)),
             _ => code,
         }
     }
 
+    /// Whether `value` is plain text, which needs no test: unset, it is written as no characters.
+    pub(super) fn is_text(self, value: &Value) -> bool {
+        matches!(&value.form, Form::Hole(hole) if self.entry(hole).ty == Type::Text)
+    }
+
     pub(super) fn has_hole(self, hole: &Hole) -> Test {
         let (entry, value) = (self.entry(hole), self.read(hole));
-        Test::When(match (entry.ty, entry.name) {
+        Test::when(match (entry.ty, entry.name) {
             (Type::Word | Type::Chars, _) | (_, "turns" | "parameters") => return Test::Always,
             (Type::Text | Type::Json | Type::List, _) => {
-                return Test::When(quote!(#value.is_empty())).not();
+                return Test::when(quote!(#value.is_empty())).not();
             }
             (Type::Integer | Type::Decimal | Type::Choice(_), _) => quote!(#value.is_some()),
             (Type::Flag, _) => value,
             (Type::Special, "text") => {
                 let any = self.has_blocks(Walk::Join, &[Pick::text(hole.name.span())]);
-                return Test::When(quote!(context.is_all_text())).or(any);
+                return Test::when(quote!(context.is_all_text())).or(any);
             }
             (Type::Special, "tools") => {
                 let scope = Self { template: "tool", ..self };
                 let ours = match scope.is_set(&self.request.templates["tool"]) {
-                    Test::Always => Test::When(quote!(request.tools.is_empty())).not(),
-                    is_set => Test::When(quote!(request.tools.iter().any(|tool| #is_set))),
+                    Test::Always => Test::when(quote!(request.tools.is_empty())).not(),
+                    is_set => Test::when(quote!(request.tools.iter().any(|tool| #is_set))),
                 };
-                let theirs = Test::When(quote!(context.has_extra_tools()));
+                let theirs = Test::when(quote!(context.has_extra_tools));
                 return if self.places_extra_tools() { ours } else { ours.or(theirs) };
             }
-            (Type::Special, _) => quote!(context.has_extra_tools()),
+            (Type::Special, _) => quote!(context.has_extra_tools),
         })
     }
 
@@ -66,26 +72,22 @@ impl Scope<'_> {
                 let word = rust(EFFORT_WORD);
                 Code::run(quote!(out.chars(#word);))
             }
-            Type::Special => self.join(&[Pick::text(hole.name.span())]),
+            Type::Special => self.write_blocks(Walk::Join, &[Pick::text(hole.name.span())]),
         };
         if mode == Mode::Chars { chars } else { chars.between("\"", "\"") }
     }
 
     /// Writes the items of `turns`, `tools` or `extra_tools`.
     pub(super) fn write_list(self, hole: &Hole) -> Code {
-        let theirs = Code::run(quote!(context.extra_tools(out);));
+        let theirs = Code::run(quote!(context.extra_tools(Some(out));));
         if hole.name == "turns" {
             let (user, assistant) = (self.call("user"), self.call("assistant"));
             let merges = self.request.merges_turns;
             Code::run(quote! {
-                let mut turns = rt::Turns::new(context, #merges, &IDS);
-                while let Some(turn) = &turns.next() {
-                    match turn.role {
-                        tw::Role::User => { #user }
-                        tw::Role::Assistant => { #assistant }
-                    }
-                }
-                turns.end(out);
+                context.turns(out, #merges, &IDS, #[inline(always)] |out, turn| match turn.role {
+                    tw::Role::User => { #user }
+                    tw::Role::Assistant => { #assistant }
+                });
             })
         } else if hole.name == "tools" {
             let tool = self.call("tool");
@@ -117,15 +119,15 @@ impl Scope<'_> {
                 (Type::Choice(variants), Pattern::Variant(_)) => {
                     let named = variants.iter().filter(|(name, _)| *name == word);
                     let pattern = named.map(|(_, pattern)| rust(pattern));
-                    Test::When(quote!(::core::matches!(#value, #(Some(#pattern))*)))
+                    Test::when(quote!(::core::matches!(#value, #(Some(#pattern))*)))
                 }
                 (Type::Choice(_), Pattern::Text(_)) => {
-                    Test::Equal(rust(EFFORT_WORD), quote!(#word))
+                    Test::equal(rust(EFFORT_WORD), quote!(#word))
                 }
-                (Type::Json, _) => Test::When(quote!(rt::is_spelled(#value, #word))),
+                (Type::Json, _) => Test::when(quote!(rt::is_spelled(#value, #word))),
                 _ => match word.strip_suffix('*') {
-                    Some(prefix) => Test::When(quote!(#value.starts_with(#prefix))),
-                    None => Test::Equal(value.clone(), quote!(#word)),
+                    Some(prefix) => Test::when(quote!(#value.starts_with(#prefix))),
+                    None => Test::equal(value.clone(), quote!(#word)),
                 },
             }
         }))

@@ -13,7 +13,8 @@ use proc_macro2::{Span, TokenStream};
 use quote::{quote, quote_spanned};
 
 use self::functions::Function;
-use super::code::{Code, Test, rust};
+use super::code::{Code, rust};
+use super::predicate::Test;
 use super::template::{Arm, Condition, Form, Hole, Object, Value, Walk};
 use super::vocabulary::FEATURES;
 use super::{IdRules, LeftOut, Request};
@@ -58,7 +59,10 @@ impl Request {
                 rt::IdRules { min: #min, max: #max, symbols: #symbols, unique: #unique };
             #(#functions)*
 
-            let Some(context) = &rt::Context::new(request, #route, out) else { return };
+            let context = &mut rt::Context::new(request, #route);
+            if !context.check(out) {
+                return;
+            }
             #refusals
             #body
         }
@@ -74,12 +78,12 @@ impl Scope<'_> {
         let features =
             FEATURES.iter().filter(|feature| is_unsupported(feature.name)).map(|feature| {
                 let message = format!("{route} does not support `{}`", feature.name);
-                refuse(message, Test::When(rust(feature.is_used)))
+                refuse(message, Test::when(rust(feature.is_used)))
             });
         let media = request.not_in_results.iter().map(|kind| {
             let message = format!("{route} does not support `{kind}` in a tool result");
             let kind = walks::kind_variant(kind);
-            refuse(message, Test::When(quote!(context.has_in_result(#kind))))
+            refuse(message, Test::when(quote!(context.has_in_result(#kind))))
         });
         let own = request.refusals.iter().map(|(message, condition)| {
             refuse(format!("{route} {}", message.value()), self.condition(condition))
@@ -95,7 +99,7 @@ impl Scope<'_> {
         let fields = object.members.iter().map(|(key, value)| {
             let mut code = Code::put(opening(&key.value())).then(self.write(value, Mode::Json));
             let opening = code.take_opening();
-            code.when(self.is_set(value).and(Test::When(quote!(context.field(out, #opening)))))
+            code.when(self.is_set(value).and(Test::when(quote!(context.field(out, #opening)))))
         });
         let extra = Code::run(quote!(context.extra_fields(out, #places_tools);));
         extra.then(fields.collect()).between("{", "}")
@@ -113,7 +117,7 @@ impl Scope<'_> {
             Form::Hole(hole) | Form::Convert(_, hole) => self.has_hole(hole),
             Form::Field(member) => {
                 let field = field(member, value.span);
-                Test::When(quote!(rt::Setting::is_set(#field)))
+                Test::when(quote!(rt::Setting::is_set(#field)))
             }
             Form::Object(object) => any_hole(&mut object.members.iter().map(|(_, value)| value))
                 .or(Test::any(object.spread.iter().map(|hole| self.has_hole(hole)))),
@@ -171,6 +175,28 @@ impl Scope<'_> {
         }
     }
 
+    /// What a block's function does for `value`: if that is set, it returns true, after `write` if
+    /// it has a writer.
+    fn visit(self, value: &Value, write: &impl Fn(&Value) -> Code) -> Code {
+        let branch = |test, [yes, no]: &[Value; 2]| {
+            Code::choose(test, self.visit(yes, write), self.visit(no, write))
+        };
+        let set = |code| {
+            let writer = Code::run(quote!(let Some(out) = out else { return true };));
+            writer.then(code).then(Code::give(quote!(true)))
+        };
+        match &value.form {
+            Form::Or(both) => branch(self.is_set(&both[0]), both),
+            Form::If(condition, both) => branch(self.condition(condition), both),
+            Form::Match(subject, arms) => {
+                let refusal = set(self.no_arm(subject, arms));
+                let arms = self.choose_arm(subject, arms, refusal, |arm| self.visit(arm, write));
+                arms.when(self.has_hole(subject))
+            }
+            _ => set(write(value)).when(self.is_set(value)),
+        }
+    }
+
     /// Writes `value`, which is known to be set.
     fn write(self, value: &Value, mode: Mode) -> Code {
         let list = |items: Code| if mode == Mode::Items { items } else { items.between("[", "]") };
@@ -178,9 +204,15 @@ impl Scope<'_> {
             |chars: Code| if mode == Mode::Chars { chars } else { chars.between("\"", "\"") };
         let single = match &value.form {
             Form::Unset => return Code::default(),
+            Form::Or(both) if self.is_text(&both[0]) && is_empty_string(&both[1]) => {
+                return self.write(&both[0], mode);
+            }
             Form::Or(both) => return self.branch(self.is_set(&both[0]), both, mode),
             Form::If(condition, both) => return self.branch(self.condition(condition), both, mode),
-            Form::Match(subject, arms) => return self.write_match(subject, arms, mode),
+            Form::Match(subject, arms) => {
+                let refusal = self.no_arm(subject, arms);
+                return self.choose_arm(subject, arms, refusal, |arm| self.write(arm, mode));
+            }
             Form::Array(items) => {
                 let item = |value, is_spread| match is_spread {
                     true => self.items(value),
@@ -191,7 +223,7 @@ impl Scope<'_> {
                 return list(items.iter().map(|one| item(&one.value, one.is_spread)).collect());
             }
             Form::Hole(hole) if hole.is_list() => return list(self.write_list(hole)),
-            Form::Walk(Walk::Join, picks) => quoted(self.join(picks)),
+            Form::Walk(Walk::Join, picks) => quoted(self.write_blocks(Walk::Join, picks)),
             Form::Walk(walk, picks) => return list(self.write_blocks(*walk, picks)),
             Form::Literal(serde_json::Value::String(text)) if mode == Mode::Chars => chars(text),
             Form::Literal(literal) => Code::put(literal.to_string()),
@@ -203,7 +235,10 @@ impl Scope<'_> {
             }
             Form::Object(object) => self.write_object(object),
             Form::Concat(parts) => {
-                let part = |part| self.write(part, Mode::Chars).when(self.is_set(part));
+                let part = |part| {
+                    let test = if self.is_text(part) { Test::Always } else { self.is_set(part) };
+                    self.write(part, Mode::Chars).when(test)
+                };
                 quoted(parts.iter().map(part).collect())
             }
         };
@@ -219,15 +254,25 @@ impl Scope<'_> {
         Code::choose(test, self.write(yes, mode), self.write(no, mode))
     }
 
-    fn write_match(self, subject: &Hole, arms: &[Arm], mode: Mode) -> Code {
+    fn choose_arm(
+        self,
+        subject: &Hole,
+        arms: &[Arm],
+        otherwise: Code,
+        code: impl Fn(&Value) -> Code,
+    ) -> Code {
+        let arm = |rest, (test, value)| Code::choose(test, code(value), rest);
+        self.arms(subject, arms).into_iter().rev().fold(otherwise, arm)
+    }
+
+    /// Refuses a value of `subject` that none of `arms` takes.
+    fn no_arm(self, subject: &Hole, arms: &[Arm]) -> Code {
         let words: Vec<_> = arms.iter().flat_map(|arm| &arm.patterns).map(|p| p.word()).collect();
         let (route, subject_name, words) = (self.route, subject.path(), words.join(", "));
         let words = words.replace(", other", ", or a word of its own");
         let place = if self.template == "body" { "" } else { &format!(" of `{}`", self.template) };
         let message = format!("for `{subject_name}`{place}, {route} takes only: {words}");
-        let refusal = Code::run(quote!(out.refuse(#message);));
-        let arm = |rest, (test, value)| Code::choose(test, self.write(value, mode), rest);
-        self.arms(subject, arms).into_iter().rev().fold(refusal, arm)
+        Code::run(quote!(out.refuse(#message);))
     }
 
     fn write_object(self, object: &Object) -> Code {
@@ -250,6 +295,10 @@ impl Scope<'_> {
 fn field(member: &syn::Member, ty: Span) -> TokenStream {
     let this = syn::Ident::new("self", Span::call_site().located_at(ty));
     quote_spanned!(ty=> &#this.#member)
+}
+
+fn is_empty_string(value: &Value) -> bool {
+    matches!(&value.form, Form::Literal(literal) if literal == "")
 }
 
 fn opening(key: &str) -> String {

@@ -3,9 +3,9 @@
 use proc_macro2::TokenStream;
 use quote::{format_ident, quote};
 
-use super::functions::with_locals;
 use super::{Mode, Scope};
-use crate::request::code::{Code, Test};
+use crate::request::code::Code;
+use crate::request::predicate::Test;
 use crate::request::template::{Form, Hole, Pick, Value, Walk};
 use crate::request::vocabulary::{KINDS, template_name};
 
@@ -19,8 +19,18 @@ struct Picked<'r> {
     /// Whether a block that no earlier pick took is this one's.
     takes: Test,
     template: Value,
-    /// The template is the kind's own, which has a function.
-    is_named: bool,
+}
+
+impl Picked<'_> {
+    /// The function for its template.
+    fn visitor(&self, walk: Walk) -> syn::Ident {
+        let scope = self.scope;
+        let body = scope.visit(&self.template, &|value| match walk {
+            Walk::Join => Code::run(quote!(part.gap(out);)).then(scope.write(value, Mode::Chars)),
+            _ => scope.write(value, Mode::Items),
+        });
+        scope.visitor(scope.template, body.or_false())
+    }
 }
 
 impl<'r> Scope<'r> {
@@ -46,59 +56,56 @@ impl<'r> Scope<'r> {
             };
             let variant = kind_variant(kind);
             let is_kind = match kinds.iter().enumerate().any(is_left) {
-                true => Test::Equal(quote!(part.kind), variant),
+                true => Test::equal(quote!(part.kind), variant),
                 false => Test::Always,
             };
             let filter =
                 pick.filter.as_ref().map_or(Test::Always, |filter| scope.condition(filter));
-            Picked {
-                scope,
-                takes: is_kind.and(filter),
-                template,
-                is_named: pick.template.is_none(),
-            }
+            Picked { scope, takes: is_kind.and(filter), template }
         };
         kinds.iter().enumerate().map(picked).collect()
     }
 
-    /// Calls a function, named after `verb`, that runs `visit` on each block of `picked`.
-    fn walk(
-        self,
-        verb: &str,
-        walk: Walk,
-        picked: &[Picked<'r>],
-        visit: TokenStream,
-    ) -> TokenStream {
-        let (within, holder) = match (walk, self.template) {
-            (Walk::Attachments, _) => (quote!(Results), "user"),
-            (_, "tool_result") => (quote!(Result(part)), "tool_result"),
-            _ => (quote!(Turn), "user"),
-        };
-        let names: Vec<_> = picked.iter().map(|pick| pick.scope.template).collect();
-        let kinds = names.iter().map(|kind| kind_variant(kind));
-        let visit = with_locals(visit);
-        let call =
-            quote!((out, rt::Within::#within, #(#kinds.bit())|*, |out, turn, part| { #visit }));
-        let (result, body) = match verb {
-            "has" => (quote!(-> bool), quote!(turn.walk #call)),
-            "join" => (quote!(), quote!(turn.join #call;)),
-            _ => (quote!(), quote!(turn.walk #call;)),
-        };
-        let name = format!("{verb}_{}", names.join("_"));
-        self.function(&name, holder, result, body)
-    }
-
-    pub(super) fn has_blocks(self, walk: Walk, picks: &[Pick]) -> Test {
+    /// A call that walks over the blocks of `picks`, unless none of them can be set. It writes
+    /// them, or only asks whether any is set; both share one function for the block.
+    fn walk(self, walk: Walk, picks: &[Pick], writes: bool) -> Option<TokenStream> {
         let picked = self.picked(walk, picks);
         let is_set = picked.iter().rev().fold(Test::Never, |rest, pick| {
             pick.takes.clone().choose(pick.scope.is_set(&pick.template), rest)
         });
-        if matches!(is_set, Test::Never) {
-            return is_set;
+        if is_set == Test::Never {
+            return None;
         }
-        let any = self.walk("has", walk, &picked, quote!(#is_set));
+        let names: Vec<_> = picked.iter().map(|pick| pick.scope.template).collect();
+        let visit = match &picked[..] {
+            [only] if only.takes == Test::Always => only.visitor(walk),
+            _ => {
+                let choose = |rest, pick: &Picked<'r>| {
+                    let visit = pick.visitor(walk);
+                    Code::choose(pick.takes.clone(), Code::give(quote!(#visit(out, part))), rest)
+                };
+                let body = picked.iter().rev().fold(Code::default(), choose);
+                self.visitor(&names.join("_or_"), body.or_false())
+            }
+        };
+        let kinds = names.iter().map(|kind| kind_variant(kind));
+        let blank = (writes && walk == Walk::Join).then(|| quote!(| rt::BLANK));
+        let arguments = quote!(#(#kinds.bit())|* #blank, #visit);
+        let out = if writes { quote!(Some(out)) } else { quote!(None) };
+        Some(match (walk, self.template) {
+            (Walk::Attachments, _) => {
+                let visit = self.visitor("attachments", quote!(part.walk(out, #arguments)));
+                quote!(turn.walk(#out, rt::Kind::ToolResult.bit(), #visit))
+            }
+            (_, "tool_result") => quote!(part.walk(#out, #arguments)),
+            _ => quote!(turn.walk(#out, #arguments)),
+        })
+    }
+
+    pub(super) fn has_blocks(self, walk: Walk, picks: &[Pick]) -> Test {
+        let Some(any) = self.walk(walk, picks, false) else { return Test::Never };
         if matches!(self.template, "user" | "assistant" | "tool_result") {
-            return Test::When(any);
+            return Test::when(any);
         }
         // Each block of the turn may ask this, and the answer is the same for all.
         let (mut questions, question) = (self.questions.borrow_mut(), any.to_string());
@@ -108,32 +115,11 @@ impl<'r> Scope<'r> {
         // The turn keeps the first slot for itself.
         let slot = questions.iter().take_while(|other| **other != question).count() + 1;
         let slot = proc_macro2::Literal::usize_unsuffixed(slot);
-        Test::When(quote!(turn.memo(#slot, || #any)))
+        Test::when(quote!(turn.memo(#slot, || #any)))
     }
 
+    /// Writes items, or for `join` the inside of one string.
     pub(super) fn write_blocks(self, walk: Walk, picks: &[Pick]) -> Code {
-        self.write_each(walk, picks, |Picked { scope, template, is_named, .. }| {
-            if *is_named { scope.call(scope.template) } else { scope.items(template) }
-        })
-    }
-
-    /// Writes the inside of one string.
-    pub(super) fn join(self, picks: &[Pick]) -> Code {
-        self.write_each(Walk::Join, picks, |Picked { scope, template, .. }| {
-            let gap = Code::run(quote!(part.gap(out);));
-            gap.then(scope.write(template, Mode::Chars)).when(scope.is_set(template))
-        })
-    }
-
-    fn write_each(self, walk: Walk, picks: &[Pick], write: impl Fn(&Picked<'r>) -> Code) -> Code {
-        let picked = self.picked(walk, picks);
-        if picked.is_empty() {
-            return Code::default();
-        }
-        let choose = |rest, pick: &Picked<'r>| Code::choose(pick.takes.clone(), write(pick), rest);
-        let visit = picked.iter().rev().fold(Code::default(), choose);
-        let verb = if walk == Walk::Join { "join" } else { "each" };
-        let call = self.walk(verb, walk, &picked, quote!(#visit false));
-        Code::run(quote!(#call;))
+        self.walk(walk, picks, true).map(|call| Code::run(quote!(#call;))).unwrap_or_default()
     }
 }
