@@ -15,6 +15,8 @@ pub struct Assembler {
     origin: Origin,
     /// The model as it was requested, which is what replay data goes back to.
     requested: Text<'static>,
+    /// The origin of replay data, which all the blocks share.
+    tag: Option<Text<'static>>,
 }
 
 #[derive(Debug, Default)]
@@ -46,6 +48,7 @@ impl Assembler {
             open: Vec::new(),
             pool: TextPool::default(),
             requested: origin.model.clone(),
+            tag: None,
             origin,
         }
     }
@@ -77,6 +80,12 @@ impl Assembler {
         self.pool.copy(text)
     }
 
+    fn tag(&mut self) -> Text<'static> {
+        let model = if self.requested.is_empty() { &self.origin.model } else { &self.requested };
+        let new = || Text::shared(format!("{}/{model}", self.origin.route));
+        self.tag.get_or_insert_with(new).clone()
+    }
+
     fn convert(&mut self, event: Event<'_>) -> Option<Chunk> {
         match event {
             Event::BlockStart { index, block_type } => {
@@ -99,12 +108,7 @@ impl Assembler {
             Event::BlockEnd { index } => {
                 let block =
                     self.open.remove(self.open.iter().position(|block| block.index == index)?);
-                let model =
-                    if self.requested.is_empty() { &self.origin.model } else { &self.requested };
-                return Some(Chunk::BlockEnd {
-                    index,
-                    block: block.finish(&self.origin.route, model),
-                });
+                return Some(Chunk::BlockEnd { index, block: block.finish(|| self.tag()) });
             }
             Event::Usage(usage) => return Some(Chunk::Usage { usage }),
             Event::Finish(reason) => {
@@ -116,7 +120,7 @@ impl Assembler {
                 self.block(index)?.citations.push(Json::compact(json))
             }
             Event::Replay { index, field, value } => self.block(index)?.note(field, value),
-            Event::Model(model) => self.origin.model = Text::copy(model),
+            Event::Model(model) => (self.origin.model, self.tag) = (Text::copy(model), None),
             Event::ResponseId(id) => self.origin.response_id = Some(Text::copy(id)),
             Event::TextDelta { .. } | Event::ReasoningDelta { .. } => {}
         }
@@ -163,9 +167,8 @@ impl OpenBlock {
         Json::compact(&(object + "}"))
     }
 
-    fn finish(self, route: &str, model: &str) -> Block<'static> {
-        let replay =
-            || Replay { origin: format!("{route}/{model}").into(), data: self.replay_data() };
+    fn finish(self, origin: impl FnOnce() -> Text<'static>) -> Block<'static> {
+        let replay = || Replay { origin: origin(), data: self.replay_data() };
         if self.kind == BlockType::Opaque {
             return Block::Opaque { replay: replay() };
         }

@@ -61,10 +61,7 @@ pub mod __private {
     pub use tokenwire_derive::extend;
 
     pub mod response {
-        pub use crate::decode::dialect::{
-            ALWAYS, Action, Count, Extra, Framing, Key, KeyKind, NONE, Node, Outcome, Rule, Rules,
-            Step,
-        };
+        pub use crate::decode::generated::*;
     }
 
     pub mod request {

@@ -7,6 +7,7 @@ use syn::Error;
 use super::conflicts;
 use super::names::{Capture, Kind, Mode, Verb};
 use super::syntax::{On, Pattern};
+use super::tables::Tables;
 use super::tree::{NodeId, ROOT, Tree, want};
 use crate::suggest;
 
@@ -31,7 +32,9 @@ pub(super) struct Rule {
     pub(super) literals: Vec<(NodeId, Vec<String>)>,
     /// With no condition, the rule applies if one of these is present.
     pub(super) triggers: Vec<NodeId>,
-    pub(super) steps: Vec<(Phase, Option<NodeId>, Action)>,
+    /// It does not apply if it has one of these values, and the event has given such text already.
+    pub(super) fallbacks: Vec<(Kind, NodeId)>,
+    pub(super) steps: Vec<Step>,
     /// The values that it adds to blocks.
     pub(super) content: Vec<(NodeId, Span)>,
 }
@@ -43,14 +46,26 @@ impl Rule {
         condition.map_or_else(|| self.triggers.clone(), |&node| vec![node])
     }
 
+    fn add(&mut self, phase: Phase, node: impl Into<Option<NodeId>>, action: Action) {
+        self.steps.push(Step { phase, node: node.into(), action });
+    }
+
     pub(super) fn has_condition(&self) -> bool {
         self.event.is_some() || !self.required.is_empty() || !self.literals.is_empty()
     }
 }
 
+/// One effect of a rule.
+pub(super) struct Step {
+    phase: Phase,
+    /// The value that it works on, if any.
+    pub(super) node: Option<NodeId>,
+    pub(super) action: Action,
+}
+
 /// When a step runs. Within a phase, the written order holds.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-pub(super) enum Phase {
+enum Phase {
     Address,
     Start,
     Open,
@@ -61,7 +76,10 @@ pub(super) enum Phase {
 }
 
 pub(super) enum Action {
-    Plain(TokenStream),
+    /// A method of the core's `Mapping`, and its arguments after the node.
+    Plain(TokenStream, TokenStream),
+    /// The same, for one that gives a new address.
+    Address(TokenStream, TokenStream),
     /// The nodes of the id, the name and the arguments.
     Call([Option<NodeId>; 3], Mode),
     Shape(Vec<Rule>),
@@ -69,6 +87,13 @@ pub(super) enum Action {
         own_block: bool,
         rules: Vec<Rule>,
     },
+}
+
+/// `call!(method(arguments))` is a plain action.
+macro_rules! call {
+    ($method:ident($($arguments:tt)*)) => {
+        Action::Plain(quote!($method), quote!($($arguments)*))
+    };
 }
 
 struct Lowering<'s> {
@@ -97,9 +122,10 @@ impl Lowered {
                 lowering.error(shape.span(), help);
             }
         }
-        if !super::tables::fit(&lowering.out) {
-            let help = "the rules look at too many values: 255 places in all, and 62 conditions and \
-                        captures outside arrays or in one element; use a shape in fewer places";
+        if !Tables::new(&lowering.out).fit(&lowering.out.tree) {
+            let help = "the rules look at too many values: 255 places, 255 keys and literals, and \
+                        62 conditions and captures outside arrays or in one element; use a shape \
+                        in fewer places";
             lowering.error(name.span(), help);
         }
         errors.append(&mut lowering.errors);
@@ -141,26 +167,26 @@ impl<'s> Lowering<'s> {
         let mut rule =
             Rule { scope, otherwise: on.otherwise, event: on.event.clone(), ..Rule::default() };
         self.pattern(&on.pattern, node, kind, &mut rule);
-        let close = kind.map_or(quote!(Close(None)), |kind| quote!(Close(Some(#kind))));
+        let closed = kind.map_or(quote!(None), |kind| quote!(Some(#kind)));
         for verb in &on.verbs {
             let (phase, action) = match verb {
-                Verb::Kind(Kind::Opaque) => (Phase::Open, quote!(Extra(&Extra::Opaque))),
+                Verb::Kind(Kind::Opaque) => (Phase::Open, call!(opaque(address))),
                 Verb::Kind(_) => continue,
-                Verb::Start => (Phase::Start, close.clone()),
-                Verb::Close => (Phase::Verb, close.clone()),
-                Verb::Fail => (Phase::Verb, quote!(Fail)),
-                Verb::End => (Phase::Verb, quote!(End)),
-                Verb::With(function) => (Phase::Verb, quote!(With(#function))),
+                Verb::Start => (Phase::Start, call!(close(#closed, address))),
+                Verb::Close => (Phase::Verb, call!(close(#closed, address))),
+                Verb::Fail => (Phase::Verb, call!(fail())),
+                Verb::End => (Phase::Verb, call!(end())),
+                Verb::With(function) => (Phase::Verb, call!(with(NONE, #function, address))),
                 Verb::Mark(field, span) => {
                     let (bit, kind) = (self.replay_bit(field, *span), self.block_kind(kind, *span));
-                    rule.steps.push((Phase::Address, None, Action::Plain(quote!(Tag(#bit)))));
-                    (Phase::Replay, quote!(Extra(&Extra::Mark(#kind, #bit, #field))))
+                    rule.add(Phase::Address, None, Action::Address(quote!(tag), quote!(#bit, address)));
+                    (Phase::Replay, call!(mark(#kind, #bit, #field, address)))
                 }
             };
             self.out.ends |= matches!(verb, Verb::End);
-            rule.steps.push((phase, None, Action::Plain(action)));
+            rule.add(phase, None, action);
         }
-        rule.steps.sort_by_key(|step| step.0);
+        rule.steps.sort_by_key(|step| step.phase);
         rule
     }
 
@@ -197,15 +223,14 @@ impl<'s> Lowering<'s> {
                     self.out.tree.want(node, want::PRESENCE);
                     self.out.tree.want_as_extra(node, want::RAW);
                     rule.triggers.push(node);
-                    let rest = quote!(Extra(&Extra::Rest(#kind, &[#(#taken),*])));
-                    rule.steps.push((Phase::Replay, Some(node), Action::Plain(rest)));
+                    rule.add(Phase::Replay, node, call!(rest(#kind, &[#(#taken),*], address)));
                 }
             }
             Pattern::Array(element) => self.array(element, node, kind, rule),
             Pattern::Shape(name) => {
                 let rules = self.shape(name, node, rule.scope);
                 rule.triggers.extend(rules.iter().flat_map(Rule::signs));
-                rule.steps.push((Phase::Content, None, Action::Shape(rules)));
+                rule.add(Phase::Content, None, Action::Shape(rules));
             }
             Pattern::Capture { capture, required, span } => {
                 rule.required.extend(required.then_some(node));
@@ -229,11 +254,11 @@ impl<'s> Lowering<'s> {
         } else {
             let mut inner = Rule { scope: element, ..Rule::default() };
             patterns.iter().for_each(|pattern| self.pattern(pattern, element, kind, &mut inner));
-            inner.steps.sort_by_key(|step| step.0);
+            inner.steps.sort_by_key(|step| step.phase);
             vec![inner]
         };
         rule.triggers.push(element);
-        rule.steps.push((Phase::Content, Some(element), Action::Each { own_block, rules }));
+        rule.add(Phase::Content, element, Action::Each { own_block, rules });
     }
 
     fn shape(&mut self, name: &'s Ident, node: NodeId, scope: NodeId) -> Vec<Rule> {
@@ -288,47 +313,41 @@ impl<'s> Lowering<'s> {
             Capture::CallId => return self.call(0, Mode::Delta, node, span, rule),
             Capture::CallName => return self.call(1, Mode::Delta, node, span, rule),
             Capture::Content(Kind::ToolCall, mode) => return self.call(2, *mode, node, span, rule),
-            Capture::Content(kind, Mode::Snapshot) => (Phase::Content, quote!(Snapshot(#kind))),
             Capture::Content(kind, mode) => {
-                if *mode == Mode::Fallback {
-                    rule.steps.push((
-                        Phase::Address,
-                        Some(node),
-                        Action::Plain(quote!(Fallback(#kind))),
-                    ));
-                }
-                (Phase::Content, quote!(Append(#kind)))
+                rule.fallbacks.extend((*mode == Mode::Fallback).then_some((*kind, node)));
+                let snapshot = *mode == Mode::Snapshot;
+                (Phase::Content, call!(text(#kind, #snapshot, address)))
             }
-            Capture::Block => (Phase::Address, quote!(Block)),
-            Capture::Part => (Phase::Address, quote!(Part)),
-            Capture::Citation => (Phase::Content, quote!(Extra(&Extra::Citation))),
-            Capture::With(function) => (Phase::Content, quote!(With(#function))),
-            Capture::Count(count) => (Phase::Content, quote!(Count(Count::#count))),
+            Capture::Block => (Phase::Address, Action::Address(quote!(block), quote!(address))),
+            Capture::Part => (Phase::Address, Action::Address(quote!(part), quote!(address))),
+            Capture::Citation => (Phase::Content, call!(citation(address))),
+            Capture::With(function) => (Phase::Content, call!(with(#function, address))),
+            Capture::Count(count) => (Phase::Content, call!(count(Count::#count))),
             Capture::Replay { field, keep: true } => {
                 let kind = self.block_kind(kind, span);
-                (Phase::Keep, quote!(Extra(&Extra::Keep(#kind, #field))))
+                (Phase::Keep, call!(keep(#kind, #field, address)))
             }
             Capture::Replay { field, keep: false } => {
                 let (bit, kind) = (self.replay_bit(field, span), self.block_kind(kind, span));
-                (Phase::Replay, quote!(Extra(&Extra::Replay(#kind, #bit, #field))))
+                (Phase::Replay, call!(replay(#kind, #bit, #field, address)))
             }
-            Capture::Note(action) => {
-                if action == "FinishReason" {
+            Capture::Note(name) => {
+                if name == "finish_reason" {
                     self.out.finish_reason = Some(span);
                 }
-                (Phase::Content, quote!(#action))
+                (Phase::Content, Action::Plain(quote!(#name), quote!()))
             }
         };
-        rule.steps.push((phase, Some(node), Action::Plain(action)));
+        rule.add(phase, node, action);
     }
 
     /// The id, the name and the arguments together decide which call is meant, so they are one step.
     fn call(&mut self, role: usize, mode: Mode, node: NodeId, span: Span, rule: &mut Rule) {
-        if !rule.steps.iter().any(|step| matches!(step.2, Action::Call(..))) {
-            rule.steps.push((Phase::Content, None, Action::Call([None; 3], Mode::Delta)));
+        if !rule.steps.iter().any(|step| matches!(step.action, Action::Call(..))) {
+            rule.add(Phase::Content, None, Action::Call([None; 3], Mode::Delta));
         }
-        for (_, _, action) in &mut rule.steps {
-            let Action::Call(nodes, call_mode) = action else { continue };
+        for step in &mut rule.steps {
+            let Action::Call(nodes, call_mode) = &mut step.action else { continue };
             if nodes[role].replace(node).is_some() {
                 self.error(span, "this rule captures it twice; for two spellings of a key, write `\"a\" | \"b\": ..`");
             }

@@ -1,8 +1,10 @@
-//! The response half of a spec: `#[response]`, `#[on]` and `#[finish]`, as `docs/spec.md` has them.
+//! The response half of a spec: `#[response]`, `#[on]` and `#[finish]`, as
+//! `docs/spec-response.md` has them.
 //!
 //! `syntax` reads the rules, `lower` places them on one tree of the values that any of them wants,
-//! and `tables` writes both out for the core's decoder to run.
+//! `tables` writes the tree out for the core's scanner, and `code` writes the rules as a function.
 
+mod code;
 mod conflicts;
 mod lower;
 mod names;
@@ -16,6 +18,7 @@ use syn::{Attribute, Error, Ident, LitStr, Token, bracketed};
 
 use self::lower::Lowered;
 use self::syntax::On;
+use self::tables::Tables;
 use crate::{settings, suggest};
 
 pub(crate) const ATTRIBUTES: &[&str] = &["response", "on", "finish"];
@@ -143,7 +146,9 @@ impl Response {
                 quote!((#word, Outcome::Failed(#krate::ErrorCode::#variant)))
             }
         });
-        let (terminator, tables) = (&self.terminator, tables::write(&self.lowered));
+        let (terminator, tables) = (&self.terminator, Tables::new(&self.lowered));
+        let rules = code::rules(&self.lowered.rules, &tables);
+        let tables = tables.write(&self.lowered.tree);
         quote!({
             #[allow(unused_imports)]
             use #krate::{BlockType, __private::response::*};
@@ -151,6 +156,12 @@ impl Response {
                 framing: Framing::#framing,
                 terminator: #terminator,
                 #tables,
+                #[allow(unused_variables, clippy::collapsible_if)]
+                map: |event, facts| {
+                    let address = Address::default();
+                    #rules
+                    Ok(())
+                },
                 words: &[#(#words),*],
             }
         })

@@ -49,7 +49,7 @@ pub(super) enum Capture {
     },
     With(Path),
     Count(Ident),
-    /// Something about the reply as a whole, under the name of its action.
+    /// Something about the reply as a whole, which the core has a method of the same name for.
     Note(Ident),
 }
 
@@ -95,7 +95,7 @@ impl Parse for Capture {
             "call_name" => Self::CallName,
             "citation" => Self::Citation,
             "replay" => Self::Replay { field: replay_field(&name, input)?, keep: false },
-            note if NOTES.contains(&note) => Self::Note(camel_case(&name)),
+            note if NOTES.contains(&note) => Self::Note(name),
             count if COUNTS.contains(&count) => {
                 Self::Count(camel_case(&Ident::new(count.trim_end_matches("_tokens"), name.span())))
             }

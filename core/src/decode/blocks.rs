@@ -10,7 +10,7 @@ use crate::storage::Stack;
 
 /// Which block a value belongs to, as far as the wire says.
 #[derive(Clone, Copy, Debug, Default)]
-pub(super) struct Address {
+pub struct Address {
     /// A hash of the wire's index. It is a key, never a position or a size.
     pub(super) key: u32,
     /// Tells neighbouring blocks of one kind apart, where there is no key.
@@ -19,8 +19,8 @@ pub(super) struct Address {
 
 impl Address {
     pub(super) const UNKEYED: u32 = 0;
-    /// The key of an array's element that is a block by itself.
-    pub(super) const ELEMENT: u32 = 1;
+    /// That of an array's element that is a block by itself.
+    pub const OF_ELEMENT: Self = Self { key: 1, part: 0 };
 }
 
 /// An open block.

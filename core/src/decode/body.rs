@@ -1,6 +1,7 @@
 //! Cuts a body into events, in the framing that its first bytes show.
 
-use super::dialect::{Framing, KeyKind};
+use super::dialect::Framing;
+use super::keys::KeyKind;
 #[cfg(feature = "event-stream")]
 use super::event_stream::Frames;
 use super::fault::{self, Result};
@@ -101,7 +102,7 @@ impl<'s> Body<'s> {
                 0xFE | 0xFF => return Err(fault::UTF16),
                 b'{' | b'[' => {
                     if framing != Framing::Ndjson {
-                        self.payload.capture.keys = KeyKind::Whole;
+                        self.payload.capture.last_kind = KeyKind::Whole;
                     }
                     Framer::Json
                 }
@@ -125,7 +126,7 @@ impl<'s> Body<'s> {
         // Few dialects read an event's name, so the usual one is passed over at once.
         if let Some(rest) = input.strip_prefix(b"event: ")
             && lexer.at_line_start()
-            && payload.dialect.event_names.is_empty()
+            && !payload.dialect.reads_names
             && let name = runs::ascii_line(rest)
             && let Some([b'\n', rest @ ..]) = rest.get(name.len()..)
             && name != "error"

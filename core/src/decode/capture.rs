@@ -1,20 +1,19 @@
 //! Follows the scanner through a dialect's nodes, and notes the wanted values on the tape.
 
-use core::ops::Range;
-
-use super::dialect::{Key, KeyKind, NONE, Node};
+use super::Dialect;
+use super::dialect::{NONE, Node};
+use super::keys::{KeyKind, Keys};
 use super::tape::Tape;
-use crate::bytes::same_bytes;
-use crate::json::{Kind, Visitor, spells};
+use crate::json::{Kind, Visitor};
 use crate::storage::Word;
 
 #[derive(Debug)]
 pub(super) struct Capture {
     nodes: &'static [Node],
+    keys: &'static Keys,
     pub(super) tape: Tape,
-    /// The innermost container that is a node, and its number.
-    container: &'static Node,
-    number: u8,
+    /// The innermost container that is a node.
+    container: u8,
     /// The node of the next value.
     next: u8,
     /// How many containers that are no node are open.
@@ -25,36 +24,24 @@ pub(super) struct Capture {
     pub(super) knows_a_key: bool,
     pub(super) extras: bool,
     /// The last kind of key that counts.
-    pub(super) keys: KeyKind,
+    pub(super) last_kind: KeyKind,
 }
-
-/// The container of the root.
-const OUTSIDE: &Node = &Node {
-    keys: &[],
-    by_length: &[NONE; 16],
-    element: 0,
-    parent: 0,
-    last: 0,
-    scope: 0,
-    bit: 0,
-    wants: [0; 2],
-};
 
 impl Capture {
     #[inline]
-    pub(super) fn new(nodes: &'static [Node], grows: bool) -> Self {
+    pub(super) fn new(dialect: &'static Dialect, grows: bool) -> Self {
         Self {
-            nodes,
+            nodes: dialect.nodes,
+            keys: dialect.keys,
             tape: Tape::new(grows),
-            container: OUTSIDE,
-            number: 0,
+            container: 0,
             next: 0,
             unwanted: 0,
             in_scalar: false,
             key: Word::default(),
             knows_a_key: false,
             extras: true,
-            keys: KeyKind::Always,
+            last_kind: KeyKind::Always,
         }
     }
 
@@ -66,7 +53,7 @@ impl Capture {
     }
 
     pub(super) fn is_whole_body(&self) -> bool {
-        self.keys == KeyKind::Whole
+        self.last_kind == KeyKind::Whole
     }
 
     #[inline(always)]
@@ -84,20 +71,6 @@ impl Capture {
         let wants = self.wants(node);
         (wants & (Node::SCALAR | Node::PRESENCE) != 0).then_some(wants & Node::SCALAR != 0)
     }
-
-    /// Takes note of a key that the input has spelled, and returns whether it counts here.
-    #[inline(always)]
-    fn follow(&mut self, key: &Key) -> bool {
-        if key.kind <= self.keys {
-            (self.next, self.knows_a_key) = (key.to, true);
-        }
-        key.kind <= self.keys
-    }
-
-    #[inline(always)]
-    fn enter(&mut self, number: u8, node: &'static Node) {
-        (self.number, self.container) = (number, node);
-    }
 }
 
 impl Visitor for Capture {
@@ -107,26 +80,18 @@ impl Visitor for Capture {
 
     fn key(&mut self, raw: &[u8], escaped: bool) {
         self.key.push(raw);
-        let key = self.key;
+        let key = if escaped { Word::unescaped(&self.key) } else { self.key };
         self.key.clear();
-        if self.unwanted == 0 {
-            let is =
-                |name: &str| if escaped { spells(&key, name) } else { *key == *name.as_bytes() };
-            self.next = NONE;
-            self.container.keys.iter().any(|key| is(key.name) && self.follow(key));
-        }
+        self.plain_key(&key);
     }
 
     #[inline(always)]
-    fn plain_key(&mut self, input: &[u8], span: Range<usize>) {
+    fn plain_key(&mut self, name: &[u8]) {
         // Inside an unwanted container, `next` stays `NONE`.
         if self.unwanted == 0 {
             self.next = NONE;
-            for key in self.container.candidates(span.end - span.start) {
-                let raw = input.get(span.clone()).unwrap_or_default();
-                if same_bytes(key.name.as_bytes(), raw) && self.follow(key) {
-                    break;
-                }
+            if let Some(key) = self.keys.find(self.container, name, |key| key.kind <= self.last_kind) {
+                (self.next, self.knows_a_key) = (key.to, true);
             }
         }
     }
@@ -159,8 +124,7 @@ impl Visitor for Capture {
         if self.wants(node) & Node::OF_CONTAINERS != 0 {
             self.tape.open(self.next, kind, at, self.wants(node) & Node::RAW != 0);
         }
-        self.enter(self.next, node);
-        self.next = node.element;
+        (self.container, self.next) = (self.next, node.element);
     }
 
     #[inline(always)]
@@ -169,13 +133,13 @@ impl Visitor for Capture {
             self.unwanted -= 1;
             return;
         }
-        let (wants, parent) = (self.wants(self.container), self.container.parent);
+        let Some(node) = self.nodes.get(usize::from(self.container)) else { return };
+        let wants = self.wants(node);
         if wants & Node::OF_CONTAINERS != 0 {
             let counts = if empty { Node::EMPTY } else { Node::OF_CONTAINERS & !Node::ELEMENT };
-            self.tape.close_container(self.number, end, wants & counts != 0);
+            self.tape.close_container(self.container, end, wants & counts != 0);
         }
         // In an array the next value is of the same node. In an object, a key comes first.
-        self.next = self.number;
-        self.enter(parent, self.nodes.get(usize::from(parent)).unwrap_or(OUTSIDE));
+        (self.container, self.next) = (node.parent, self.container);
     }
 }

@@ -2,8 +2,9 @@
 
 use crate::ErrorCode::{self, *};
 
+/// A failure's code and message.
 #[derive(Debug)]
-pub(super) struct Fault(pub(super) ErrorCode, pub(super) &'static str);
+pub struct Fault(pub(super) ErrorCode, pub(super) &'static str);
 
 pub(super) type Result<T = ()> = core::result::Result<T, &'static Fault>;
 

@@ -7,12 +7,13 @@ mod blocks;
 mod body;
 mod calls;
 mod capture;
-pub(crate) mod dialect;
+mod dialect;
 mod event;
 #[cfg(feature = "event-stream")]
 mod event_stream;
 mod fault;
 mod hook;
+mod keys;
 mod mapping;
 #[cfg(feature = "alloc")]
 mod memo;
@@ -35,6 +36,13 @@ use self::reply::Progress;
 pub use self::value::WireValue;
 use crate::Failure;
 use crate::storage::Buffer;
+
+/// What the derive's output names.
+pub(crate) mod generated {
+    pub use super::blocks::Address;
+    pub use super::dialect::{Count, Framing, NONE, Node, Outcome, UNASKED};
+    pub use super::keys::{Key, KeyKind, Keys};
+}
 
 /// Decodes one reply, from reads of any size. It does no I/O.
 ///

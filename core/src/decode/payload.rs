@@ -47,7 +47,7 @@ impl<'s> Payload<'s> {
         Self {
             dialect,
             scanner: Scanner::new(0),
-            capture: Capture::new(dialect.nodes, grows),
+            capture: Capture::new(dialect, grows),
             scratch,
             name: Word::default(),
             is_error: false,
@@ -230,7 +230,8 @@ impl<'s> Payload<'s> {
         self.trace = Trace::default();
         let (dialect, name, scratch) = (self.dialect, &*self.name, &*self.scratch);
         let (entries, trace) = (&*self.capture.tape.entries, &mut self.trace);
-        Mapping { dialect, name, entries, piece, scratch, progress, sink, trace, said }.run()?;
+        let scope = 0..0;
+        Mapping { dialect, name, entries, scope, piece, scratch, progress, sink, trace, said }.run()?;
         Ok(true)
     }
 }

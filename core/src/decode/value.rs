@@ -1,6 +1,6 @@
 //! A captured value.
 
-use crate::json::{Kind, Members, spells, unquote};
+use crate::json::{Kind, Members, unquote};
 
 /// A value of an event, as the wire spelled it.
 #[derive(Clone, Copy, Debug, Default)]
@@ -48,15 +48,6 @@ impl<'a> WireValue<'a> {
     /// Text that is no JSON string, and so has no escapes to undo.
     pub(super) fn plain(raw: &'a [u8]) -> Self {
         Self { raw, ..Self::default() }
-    }
-
-    #[inline]
-    pub(super) fn is(self, text: &str) -> bool {
-        if self.escaped {
-            spells(self.raw, text)
-        } else {
-            crate::bytes::same_bytes(self.raw, text.as_bytes())
-        }
     }
 
     /// A count. Some providers write one as `12.0`, or as a string.

@@ -19,8 +19,7 @@ pub(crate) enum NumberScanner {
 
 impl NumberScanner {
     /// The end of a number that lies within `input`.
-    #[cfg(feature = "alloc")]
-    #[inline]
+    #[inline(always)]
     pub(crate) fn whole(input: &[u8], at: usize) -> Option<usize> {
         whole_integer_end(input, at).or_else(|| Self::Start.scan(input, at).ok()?)
     }
@@ -59,7 +58,7 @@ impl NumberScanner {
 
 /// The end of the number at `start`, if it is plain digits and something follows it.
 #[inline(always)]
-pub(super) fn whole_integer_end(input: &[u8], start: usize) -> Option<usize> {
+fn whole_integer_end(input: &[u8], start: usize) -> Option<usize> {
     let mut end = start + 1;
     match input.get(start)? {
         b'0' => {}

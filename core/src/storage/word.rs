@@ -16,6 +16,13 @@ impl<const N: usize> Default for Word<N> {
 }
 
 impl<const N: usize> Word<N> {
+    /// The text that the inside of a JSON string spells.
+    pub(crate) fn unescaped(raw: &[u8]) -> Self {
+        let mut word = Self::default();
+        crate::json::unescape(raw, &mut |piece| word.push(piece));
+        word
+    }
+
     pub(crate) fn push(&mut self, more: &[u8]) {
         let room = self.bytes.get_mut(usize::from(self.len)..).unwrap_or_default();
         self.len += room.len().min(more.len()) as u8;

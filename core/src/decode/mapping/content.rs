@@ -1,23 +1,23 @@
 //! The steps that add text, reasoning and calls.
 
-use super::{Mapping, Scope};
+use super::Mapping;
 use crate::decode::blocks::Address;
 use crate::decode::calls::Fragment;
+use crate::decode::dialect::NONE;
 use crate::decode::fault::Result;
 use crate::{BlockType, Hook, WireValue};
 
 impl Mapping<'_, '_> {
+    /// Whether the value is there, and the event has given text of its kind already.
+    #[inline]
+    pub fn repeats(&self, kind: BlockType, node: u8) -> bool {
+        self.said.has_given(kind) && self.find(node).is_some()
+    }
+
+    /// Adds to a block of text or reasoning: the value, or of a `snapshot`, what is new.
     #[inline(never)]
-    pub(super) fn text(
-        &mut self,
-        kind: BlockType,
-        at: usize,
-        address: Address,
-        snapshot: bool,
-    ) -> Result {
-        if !self.is_scalar(at) {
-            return Ok(());
-        }
+    pub fn text(&mut self, node: u8, kind: BlockType, snapshot: bool, address: Address) -> Result {
+        let Some(at) = self.find_scalar(node) else { return Ok(()) };
         self.said.give(kind);
         let splitter = &self.progress.blocks.splitter;
         if kind == BlockType::Text && snapshot && splitter.covers(address.key) {
@@ -61,16 +61,11 @@ impl Mapping<'_, '_> {
         Ok(())
     }
 
+    /// Starts or continues a call, given the nodes of its id, its name and its arguments.
     #[inline(never)]
-    pub(super) fn call(
-        &mut self,
-        [id, name, arguments]: [u8; 3],
-        snapshot: bool,
-        scope: &Scope,
-        address: Address,
-    ) -> Result {
-        let (id, name, arguments) =
-            (self.find(scope, id), self.find(scope, name), self.find(scope, arguments));
+    pub fn call(&mut self, nodes: [u8; 3], snapshot: bool, address: Address) -> Result {
+        let find = |node| if node == NONE { None } else { self.find(node) };
+        let (id, name, arguments) = (find(nodes[0]), find(nodes[1]), find(nodes[2]));
         if id.or(name).or(arguments).is_none() {
             return Ok(());
         }
@@ -102,20 +97,26 @@ impl Mapping<'_, '_> {
         arguments.map_or(Ok(()), |at| self.append(slot, at, snapshot))
     }
 
-    pub(super) fn close(&mut self, kind: Option<BlockType>, address: Address) -> Result {
+    /// Ends the blocks at `address`: those of `kind`, or all.
+    pub fn close(&mut self, kind: Option<BlockType>, address: Address) -> Result {
         self.trace.disturb();
         self.progress.blocks.close(kind, address.key, self.sink)
     }
 
+    /// Gives the value to a spec's function. At `NONE`, the function gets an empty one.
     #[inline(never)]
-    pub(super) fn with(
+    pub fn with(
         &mut self,
+        node: u8,
         function: fn(WireValue<'_>, &mut Hook<'_, '_>),
-        at: usize,
         address: Address,
     ) -> Result {
+        let value = match self.find(node) {
+            Some(at) => self.peek(at)?,
+            None if node == NONE => WireValue::default(),
+            None => return Ok(()),
+        };
         self.trace.disturb();
-        let value = if at == usize::MAX { WireValue::default() } else { self.peek(at)? };
         let (blocks, state) = (&mut self.progress.blocks, &mut self.progress.hook_state);
         let mut hook = Hook { blocks, state, address, sink: self.sink, last: None, result: Ok(()) };
         function(value, &mut hook);

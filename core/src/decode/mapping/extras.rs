@@ -2,7 +2,6 @@
 
 use super::Mapping;
 use crate::decode::blocks::Address;
-use crate::decode::dialect::Extra;
 use crate::decode::fault::Result;
 use crate::json::{Kind, Members};
 use crate::{BlockType, Event, ReplayValue};
@@ -11,56 +10,66 @@ use crate::{BlockType, Event, ReplayValue};
 const REST: u8 = 15;
 
 impl Mapping<'_, '_> {
-    #[inline(never)]
-    pub(super) fn extra(&mut self, extra: &Extra, at: usize, address: Address) -> Result {
-        match *extra {
-            Extra::Opaque => {
-                self.trace.disturb();
-                self.progress.blocks.find_or_start(BlockType::Opaque, address, self.sink)?;
-            }
-            _ if !self.progress.blocks.extras => {}
-            Extra::Citation => {
-                let value = self.read(at)?;
-                if matches!(value.kind, Kind::Object | Kind::Array) {
-                    let slot =
-                        self.progress.blocks.find_or_start(BlockType::Text, address, self.sink)?;
-                    let (index, json) = (self.charge(slot, value.raw.len())?, value.raw());
-                    self.trace.disturb();
-                    (self.sink)(Event::Citation { index, json });
-                }
-            }
-            Extra::Keep(kind, field) => {
-                self.trace.disturb();
-                let slot = self.progress.blocks.find_or_start(kind, address, self.sink)?;
-                self.replay_value(slot, field, at)?;
-            }
-            Extra::Replay(kind, bit, field) => {
-                if let Some(slot) = self.first_to_give(kind, bit, address) {
-                    self.replay_value(slot, field, at)?;
-                }
-            }
-            Extra::Mark(kind, bit, field) => {
-                if let Some(slot) = self.first_to_give(kind, bit, address) {
-                    self.replay(slot, field, ReplayValue::Json("true"))?;
-                }
-            }
-            Extra::Rest(kind, taken) => {
-                if let Some(slot) = self.first_to_give(kind, REST, address) {
-                    let object = Some(self.peek(at)?).filter(|value| value.kind == Kind::Object);
-                    for member in Members::new(object.unwrap_or_default().raw()) {
-                        if !taken.iter().any(|key| member.is(key)) {
-                            self.replay(slot, member.key, ReplayValue::Json(member.value))?;
-                        }
-                    }
-                }
+    /// Starts an opaque block, unless it is open.
+    pub fn opaque(&mut self, address: Address) -> Result {
+        self.trace.disturb();
+        self.progress.blocks.find_or_start(BlockType::Opaque, address, self.sink).map(drop)
+    }
+
+    /// Gives the value to the text as a citation.
+    pub fn citation(&mut self, node: u8, address: Address) -> Result {
+        let Some(at) = self.find_extra(node) else { return Ok(()) };
+        let value = self.read(at)?;
+        if matches!(value.kind, Kind::Object | Kind::Array) {
+            let slot = self.progress.blocks.find_or_start(BlockType::Text, address, self.sink)?;
+            let (index, json) = (self.charge(slot, value.raw.len())?, value.raw());
+            self.trace.disturb();
+            (self.sink)(Event::Citation { index, json });
+        }
+        Ok(())
+    }
+
+    /// Adds the value to a replay field, and starts the block if need be.
+    pub fn keep(&mut self, node: u8, kind: BlockType, field: &str, address: Address) -> Result {
+        let Some(at) = self.find_extra(node) else { return Ok(()) };
+        self.trace.disturb();
+        let slot = self.progress.blocks.find_or_start(kind, address, self.sink)?;
+        self.give_value(slot, field, at)
+    }
+
+    /// Sets an open block's replay field, which is numbered `bit`, unless it is set.
+    pub fn replay(&mut self, node: u8, kind: BlockType, bit: u8, field: &str, address: Address) -> Result {
+        let Some(at) = self.find_extra(node) else { return Ok(()) };
+        let Some(slot) = self.first_to_give(kind, bit, address) else { return Ok(()) };
+        self.give_value(slot, field, at)
+    }
+
+    /// Like `replay`, with `true` for a value.
+    pub fn mark(&mut self, kind: BlockType, bit: u8, field: &str, address: Address) -> Result {
+        let Some(slot) = self.first_to_give(kind, bit, address) else { return Ok(()) };
+        self.give(slot, field, ReplayValue::Json("true"))
+    }
+
+    /// Like `replay`, for each field of an object that is not `taken`.
+    pub fn rest(&mut self, node: u8, kind: BlockType, taken: &[&str], address: Address) -> Result {
+        let Some(at) = self.find_extra(node) else { return Ok(()) };
+        let Some(slot) = self.first_to_give(kind, REST, address) else { return Ok(()) };
+        let object = Some(self.peek(at)?).filter(|value| value.kind == Kind::Object);
+        for member in Members::new(object.unwrap_or_default().raw()) {
+            if !taken.iter().any(|key| member.is(key)) {
+                self.give(slot, member.key, ReplayValue::Json(member.value))?;
             }
         }
         Ok(())
     }
 
+    fn find_extra(&self, node: u8) -> Option<usize> {
+        self.progress.blocks.extras.then(|| self.find(node))?
+    }
+
     /// The open block at `address`, if it has not been given the replay field `bit` before.
     fn first_to_give(&mut self, kind: BlockType, bit: u8, address: Address) -> Option<usize> {
-        let blocks = &mut self.progress.blocks;
+        let blocks = Some(&mut self.progress.blocks).filter(|blocks| blocks.extras)?;
         let Some(at) = blocks.find(kind, address) else {
             // A later step may start the block, and the next such event would then find it.
             self.trace.disturb();
@@ -70,13 +79,13 @@ impl Mapping<'_, '_> {
         (core::mem::replace(replayed, *replayed | bit) & bit == 0).then_some(at)
     }
 
-    fn replay_value(&mut self, slot: usize, field: &str, at: usize) -> Result {
+    fn give_value(&mut self, slot: usize, field: &str, at: usize) -> Result {
         let value = self.peek(at)?;
         let piece = if value.is_string() { ReplayValue::StringPiece } else { ReplayValue::Json };
-        self.replay(slot, field, piece(value.raw()))
+        self.give(slot, field, piece(value.raw()))
     }
 
-    fn replay(&mut self, slot: usize, field: &str, value: ReplayValue<'_>) -> Result {
+    fn give(&mut self, slot: usize, field: &str, value: ReplayValue<'_>) -> Result {
         let (ReplayValue::Json(text)
         | ReplayValue::StringPiece(text)
         | ReplayValue::JsonPiece(text)) = value;

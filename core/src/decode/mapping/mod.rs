@@ -1,24 +1,34 @@
-//! Runs a dialect's rules over the values of one complete event.
+//! What a dialect's rules can do with the values of one complete event.
+//!
+//! The derive writes the rules as calls of the public methods here. Each names its value by node,
+//! and does nothing if that is absent.
 
 mod content;
 mod extras;
 mod notes;
 
+use core::ops::Range;
+
 pub(super) use self::notes::Said;
 use super::blocks::Address;
-use super::dialect::{ALWAYS, Action, KeyKind, NONE, Node, Rule, Rules, Step};
+use super::dialect::{NONE, Node};
 use super::fault::{self, Result};
 use super::output::Sink;
 use super::reply::Progress;
 use super::tape::Entry;
 use super::trace::Trace;
 use super::{Dialect, WireValue};
-use crate::bytes::{HASH_START, hash, same_bytes};
+use crate::bytes::{HASH_START, hash};
+use crate::storage::Word;
 
-pub(super) struct Mapping<'a, 'k> {
+/// One event, while the rules run.
+#[expect(missing_debug_implementations)]
+pub struct Mapping<'a, 'k> {
     pub(super) dialect: &'static Dialect,
     pub(super) name: &'a [u8],
     pub(super) entries: &'a [Entry],
+    /// The entries of the event, or of the array's element that the rules are in.
+    pub(super) scope: Range<usize>,
     pub(super) piece: &'a [u8],
     pub(super) scratch: &'a [u8],
     pub(super) progress: &'a mut Progress,
@@ -27,34 +37,51 @@ pub(super) struct Mapping<'a, 'k> {
     pub(super) said: Said<'a>,
 }
 
-/// The values of the event, or of one element of an array in it.
-struct Scope {
-    /// The position of the first of them on the tape, and the one after the last.
-    start: usize,
-    end: usize,
-    /// The bits of the values that are there, and of the literals that they match.
-    present: u64,
+/// One bit for each value that a scope has, and for each literal that they match.
+#[derive(Clone, Copy, Debug)]
+pub struct Facts(u64);
+
+impl Facts {
+    /// Whether one of `bits` holds.
+    #[inline(always)]
+    pub fn any(self, bits: u64) -> bool {
+        self.0 & bits != 0
+    }
+
+    /// Whether all of `bits` hold.
+    #[inline(always)]
+    pub fn all(self, bits: u64) -> bool {
+        self.0 & bits == bits
+    }
+}
+
+/// A walk through an array.
+#[derive(Debug)]
+pub struct Elements {
+    head: u8,
+    next: usize,
+    outer: Range<usize>,
 }
 
 impl<'a> Mapping<'a, '_> {
     /// Maps the event, and ends the reply if it says so.
     #[inline]
     pub(super) fn run(&mut self) -> Result {
-        let mut scope = self.scope(0, 0)?;
-        for key in self.dialect.event_names {
-            scope.present |= u64::from(same_bytes(key.name.as_bytes(), self.name)) << (key.to % 64);
+        let Facts(mut facts) = self.survey(0, 0)?;
+        if self.dialect.reads_names {
+            facts |= self.dialect.keys.literals(NONE, self.name);
         }
-        self.rules(self.dialect.rules, &scope, Address::default())?;
+        (self.dialect.map)(self, Facts(facts))?;
         self.conclude();
         Ok(())
     }
 
-    /// Reads the values below `head`, from `start` on. Each literal is compared here, once.
-    #[inline(always)]
-    fn scope(&mut self, head: u8, start: usize) -> Result<Scope> {
+    /// Makes the values below `head`, from `start` on, the scope. Each literal is compared here, once.
+    #[inline]
+    fn survey(&mut self, head: u8, start: usize) -> Result<Facts> {
         let nodes = self.dialect.nodes;
         let last = nodes.get(usize::from(head)).map_or(0, |node| node.last);
-        let (mut end, mut present) = (start, 1 << ALWAYS);
+        let (mut end, mut facts) = (start, 0);
         while let Some(entry) = self.entries.get(end)
             && let Some(node) = nodes.get(usize::from(entry.node))
         {
@@ -62,112 +89,81 @@ impl<'a> Mapping<'a, '_> {
             if !is_head && (entry.node <= head || entry.node > last) {
                 break;
             } else if is_head || node.scope == head {
-                present |= 1 << if is_head { 0 } else { node.bit % 64 };
+                facts |= 1 << if is_head { 0 } else { node.bit % 64 };
                 if node.wants[0] & Node::LITERAL != 0
                     && (is_head || node.wants[0] & Node::ELEMENT == 0)
                 {
-                    present |= self.literals(node, entry, end)?;
+                    facts |= self.literals(entry, end)?;
                 }
             }
             end += 1;
         }
-        Ok(Scope { start, end, present })
+        self.scope = start..end;
+        Ok(Facts(facts))
     }
 
     #[inline]
-    fn literals(&mut self, node: &Node, entry: &Entry, at: usize) -> Result<u64> {
+    fn literals(&mut self, entry: &Entry, at: usize) -> Result<u64> {
         self.trace.read(at);
-        let (mut matched, len) = (0, entry.text_len());
-        for key in node.candidates(len) {
+        let keys = self.dialect.keys;
+        match entry.bytes(self.piece, self.scratch) {
+            Some(text) if entry.shrinkage == 0 => Ok(keys.literals(entry.node, text)),
+            Some(raw) => Ok(keys.literals(entry.node, &<Word>::unescaped(raw))),
             // A value of another length need not have fitted the scratch.
-            if key.name.len() == len && key.kind == KeyKind::Literal && self.peek(at)?.is(key.name)
-            {
-                matched |= 1 << (key.to % 64);
-            }
+            None if keys.has_literal_of(entry.node, entry.text_len()) => Err(fault::LARGE_VALUE),
+            None => Ok(0),
         }
-        Ok(matched)
     }
 
-    fn rules(&mut self, rules: &Rules, scope: &Scope, address: Address) -> Result {
-        let mut applied = false;
-        for rule in rules.list {
-            let found = scope.present & rule.mask;
-            if found == 0 || (rule.needs_all && found != rule.mask) {
-                applied &= rule.otherwise;
-            } else if !(rule.otherwise && applied) {
-                applied = self.apply(rule, scope, address)?;
-            }
-        }
-        Ok(())
+    /// Starts before the first element at `head`.
+    #[inline]
+    pub fn elements(&self, head: u8) -> Elements {
+        Elements { head, next: self.find(head).unwrap_or(usize::MAX), outer: self.scope.clone() }
     }
 
-    #[inline(always)]
-    fn apply(&mut self, rule: &Rule, scope: &Scope, mut address: Address) -> Result<bool> {
-        for &Step { node, bit, ref action } in rule.steps {
-            if scope.present >> (bit % 64) & 1 == 0 {
-                continue;
-            }
-            let at = match self.find(scope, node) {
-                Some(at) => at,
-                None if node == NONE => usize::MAX,
-                None => continue,
-            };
-            match *action {
-                Action::Shape(rules) if scope.present & rules.any == 0 => {}
-                Action::Shape(rules) => self.rules(rules, scope, address)?,
-                Action::Each(rules) => self.each(rules, node, at, address, false)?,
-                Action::EachAsBlock(rules) => self.each(rules, node, at, address, true)?,
-                Action::Block if address.key != Address::UNKEYED => {}
-                Action::Block => address.key = hash(HASH_START, self.read(at)?.raw).max(2),
-                Action::Part => address.part = hash(!address.part, self.read(at)?.raw),
-                Action::Tag(tag) => address.part = hash(!address.part, &[tag]),
-                Action::Model if self.progress.has_model => {}
-                Action::ResponseId if self.progress.has_id => {}
-                Action::Fallback(kind) if self.said.has_given(kind) => return Ok(false),
-                Action::Fallback(_) => {}
-                Action::Count(count) => self.count(count, at)?,
-                Action::Append(kind) => self.text(kind, at, address, false)?,
-                Action::Snapshot(kind) => self.text(kind, at, address, true)?,
-                Action::Call { id, name, arguments, snapshot } => {
-                    self.call([id, name, arguments], snapshot, scope, address)?;
-                }
-                Action::Close(kind) => self.close(kind, address)?,
-                Action::With(function) => self.with(function, at, address)?,
-                Action::Extra(extra) => self.extra(extra, at, address)?,
-                _ => self.note(action, at)?,
-            }
-        }
-        Ok(true)
-    }
-
+    /// Makes the next element the scope, or after the last goes back to the scope around them.
     #[inline(never)]
-    fn each(
-        &mut self,
-        rules: &Rules,
-        head: u8,
-        mut at: usize,
-        mut address: Address,
-        own_block: bool,
-    ) -> Result {
-        if own_block {
-            address = Address { key: Address::ELEMENT, part: 0 };
-        }
+    pub fn enter(&mut self, elements: &mut Elements) -> Result<Option<Facts>> {
         // An element of the next array of this kind comes after an entry of a node above.
-        while self.entries.get(at).is_some_and(|entry| entry.node == head) {
-            let scope = self.scope(head, at)?;
-            self.rules(rules, &scope, address)?;
-            if own_block {
-                self.close(None, address)?;
-            }
-            at = scope.end;
+        if self.entries.get(elements.next).is_none_or(|entry| entry.node != elements.head) {
+            self.scope = elements.outer.clone();
+            return Ok(None);
         }
-        Ok(())
+        let facts = self.survey(elements.head, elements.next)?;
+        elements.next = self.scope.end;
+        Ok(Some(facts))
     }
 
-    #[inline(always)]
-    fn find(&self, scope: &Scope, node: u8) -> Option<usize> {
-        let entries = self.entries.get(scope.start..scope.end).filter(|_| node != NONE)?;
-        Some(scope.start + entries.iter().position(|entry| entry.node == node)?)
+    /// The address with the value as its key, unless it has one.
+    #[inline]
+    pub fn block(&mut self, node: u8, mut address: Address) -> Result<Address> {
+        if address.key == Address::UNKEYED
+            && let Some(at) = self.find(node)
+        {
+            address.key = hash(HASH_START, self.read(at)?.raw).max(2);
+        }
+        Ok(address)
+    }
+
+    /// The address with the value added to its part.
+    pub fn part(&mut self, node: u8, mut address: Address) -> Result<Address> {
+        if let Some(at) = self.find(node) {
+            address.part = hash(!address.part, self.read(at)?.raw);
+        }
+        Ok(address)
+    }
+
+    /// The address set apart, for a rule that marks its blocks.
+    #[inline]
+    pub fn tag(&self, tag: u8, address: Address) -> Result<Address> {
+        Ok(Address { part: hash(!address.part, &[tag]), ..address })
+    }
+
+    /// The position of the scope's first value at `node`.
+    #[inline]
+    fn find(&self, node: u8) -> Option<usize> {
+        let entries = self.entries.get(self.scope.clone())?;
+        Some(self.scope.start + entries.iter().position(|entry| entry.node == node)?)
     }
 
     #[inline]
@@ -186,8 +182,10 @@ impl<'a> Mapping<'a, '_> {
 
     /// Another rule may want a container where this one wants a string or a number.
     #[inline]
-    fn is_scalar(&self, at: usize) -> bool {
+    fn find_scalar(&self, node: u8) -> Option<usize> {
         use crate::json::Kind::{Number, String};
-        self.entries.get(at).is_some_and(|entry| matches!(entry.kind, String | Number))
+        self.find(node).filter(|&at| {
+            self.entries.get(at).is_some_and(|entry| matches!(entry.kind, String | Number))
+        })
     }
 }

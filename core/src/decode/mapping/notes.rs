@@ -2,7 +2,7 @@
 
 use super::Mapping;
 use crate::bytes::{hash, utf8_prefix};
-use crate::decode::dialect::{Action, Count, Outcome};
+use crate::decode::dialect::{Count, Outcome};
 use crate::decode::fault::Result;
 use crate::json::Kind;
 use crate::{BlockType, ErrorCode, Event, Failure, WireValue};
@@ -38,49 +38,82 @@ impl Said<'_> {
 }
 
 impl Mapping<'_, '_> {
-    #[inline]
-    pub(super) fn count(&mut self, count: Count, at: usize) -> Result {
-        if self.is_scalar(at) {
-            let value = self.peek(at)?;
-            let number = value.count().inspect(|&number| self.progress.counts.set(count, number));
-            match number.filter(|_| value.kind == Kind::Number) {
-                Some(_) => self.trace.count(count, at),
-                None => self.trace.disturb(),
-            }
+    /// Sets a token count.
+    #[inline(never)]
+    pub fn count(&mut self, node: u8, count: Count) -> Result {
+        let Some(at) = self.find_scalar(node) else { return Ok(()) };
+        let value = self.peek(at)?;
+        let number = value.count().inspect(|&number| self.progress.counts.set(count, number));
+        match number.filter(|_| value.kind == Kind::Number) {
+            Some(_) => self.trace.count(count, at),
+            None => self.trace.disturb(),
         }
         Ok(())
     }
 
-    #[inline(never)]
-    pub(super) fn note(&mut self, action: &Action, at: usize) -> Result {
-        match action {
-            Action::Fail => self.said.failed = true,
-            Action::End => self.said.ended = true,
-            _ if !self.is_scalar(at) => {}
-            Action::ErrorMessage => self.said.message = at as u32 + 1,
-            Action::ErrorCode => {
-                if let Some(free) = self.said.codes.iter_mut().find(|code| **code == 0) {
-                    *free = at as u32 + 1;
-                }
-            }
-            Action::FinishReason => {
-                let word = self.read(at)?.raw;
-                self.progress.outcome = Some(self.dialect.outcome(word).unwrap_or(Outcome::Other));
-                self.progress.reason.clear();
-                self.progress.reason.push(word);
-            }
-            Action::Model => {
-                let model = self.peek(at)?;
-                self.progress.has_model = true;
-                (self.sink)(Event::Model(self.progress.blocks.output.whole(model)));
-            }
-            _ => {
-                let id = self.peek(at)?;
-                let end = id.raw.last_chunk::<12>().map_or(id.raw, |end| end);
-                (self.progress.has_id, self.progress.blocks.id_seed) = (true, hash(0, end));
-                (self.sink)(Event::ResponseId(self.progress.blocks.output.whole(id)));
-            }
+    /// Reports the model, the first time.
+    #[inline]
+    pub fn model(&mut self, node: u8) -> Result {
+        if !self.progress.has_model
+            && let Some(at) = self.find_scalar(node)
+        {
+            let model = self.peek(at)?;
+            self.progress.has_model = true;
+            (self.sink)(Event::Model(self.progress.blocks.output.whole(model)));
         }
+        Ok(())
+    }
+
+    /// Reports the reply's id, the first time.
+    #[inline]
+    pub fn response_id(&mut self, node: u8) -> Result {
+        if !self.progress.has_id
+            && let Some(at) = self.find_scalar(node)
+        {
+            let id = self.peek(at)?;
+            let end = id.raw.last_chunk::<12>().map_or(id.raw, |end| end);
+            (self.progress.has_id, self.progress.blocks.id_seed) = (true, hash(0, end));
+            (self.sink)(Event::ResponseId(self.progress.blocks.output.whole(id)));
+        }
+        Ok(())
+    }
+
+    /// Sets the finish reason.
+    pub fn finish_reason(&mut self, node: u8) -> Result {
+        let Some(at) = self.find_scalar(node) else { return Ok(()) };
+        let word = self.read(at)?.raw;
+        self.progress.outcome = Some(self.dialect.outcome(word).unwrap_or(Outcome::Other));
+        self.progress.reason.clear();
+        self.progress.reason.push(word);
+        Ok(())
+    }
+
+    /// Notes an error's message.
+    pub fn error_message(&mut self, node: u8) -> Result {
+        self.said.message = self.find_scalar(node).map_or(self.said.message, |at| at as u32 + 1);
+        Ok(())
+    }
+
+    /// Notes one of an error's codes.
+    pub fn error_code(&mut self, node: u8) -> Result {
+        let code = self.find_scalar(node).map_or(0, |at| at as u32 + 1);
+        if let Some(free) = self.said.codes.iter_mut().find(|code| **code == 0) {
+            *free = code;
+        }
+        Ok(())
+    }
+
+    /// Fails the reply, after the event's last rule.
+    #[inline]
+    pub fn fail(&mut self) -> Result {
+        self.said.failed = true;
+        Ok(())
+    }
+
+    /// Ends the reply, after the event's last rule.
+    #[inline]
+    pub fn end(&mut self) -> Result {
+        self.said.ended = true;
         Ok(())
     }
 
@@ -90,7 +123,7 @@ impl Mapping<'_, '_> {
         let explained =
             self.said.message != 0 && matches!(self.progress.outcome, Some(Outcome::Failed(_)));
         if self.said.failed || explained {
-            self.fail();
+            self.report_failure();
         } else if self.said.ended {
             self.progress.complete(self.sink);
         }
@@ -98,7 +131,7 @@ impl Mapping<'_, '_> {
 
     /// Ends the reply with the provider's own error.
     #[cold]
-    fn fail(&mut self) {
+    fn report_failure(&mut self) {
         // An error matters more than its wording, so a value that did not fit is no second error.
         let value = |at: u32| self.peek((at as usize).wrapping_sub(1)).ok();
         let (payload, is_json) = self.said.error.unwrap_or_default();

@@ -4,8 +4,7 @@
 //! hands over to `step`, which alone knows the whole grammar.
 
 use super::{Kind, Scanner, State, Visitor};
-use crate::json::JsonError;
-use crate::json::number::whole_integer_end;
+use crate::json::{JsonError, NumberScanner};
 use crate::unchecked::runs;
 
 impl Scanner {
@@ -60,7 +59,7 @@ impl Scanner {
                         Some([b'n', b'u', b'l', b'l', ..]) => (Kind::Null, at + 4),
                         Some([b't', b'r', b'u', b'e', ..]) => (Kind::Boolean, at + 4),
                         Some([b'f', b'a', b'l', b's', b'e', ..]) => (Kind::Boolean, at + 5),
-                        _ => match whole_integer_end(input, at) {
+                        _ => match NumberScanner::whole(input, at) {
                             Some(end) => (Kind::Number, end),
                             None => return Ok((at, State::Value)),
                         },
@@ -92,10 +91,10 @@ impl Scanner {
                 }
             }
             let end = runs::plain_ascii_end(input, at);
-            if !matches!(input.get(end..), Some([b'"', b':', ..])) {
+            let Some([name @ .., b'"', b':']) = input.get(at..end + 2) else {
                 return Ok((at, State::InKey));
-            }
-            visitor.plain_key(input, at..end);
+            };
+            visitor.plain_key(name);
             at = end + 2;
         }
     }
