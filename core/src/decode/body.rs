@@ -10,7 +10,6 @@ use super::payload::Payload;
 use super::reply::Progress;
 use crate::bytes::same_bytes;
 use crate::sse::{Field, Lexer, Token};
-use crate::unchecked::runs;
 
 #[derive(Debug)]
 pub(super) enum Framer {
@@ -33,7 +32,7 @@ pub(super) struct Body<'s> {
     pub(super) payload: Payload<'s>,
     pub(super) progress: Progress,
     /// It held a whole event, or a line that no event stream has.
-    substantial: bool,
+    pub(super) substantial: bool,
 }
 
 impl<'s> Body<'s> {
@@ -123,18 +122,6 @@ impl<'s> Body<'s> {
             return Ok(None);
         };
         let mut last_piece: &[u8] = &[];
-        // Few dialects read an event's name, so the usual one is passed over at once.
-        if let Some(rest) = input.strip_prefix(b"event: ")
-            && lexer.at_line_start()
-            && !payload.dialect.reads_names
-            && let name = runs::ascii_line(rest)
-            && let Some([b'\n', rest @ ..]) = rest.get(name.len()..)
-            && name != "error"
-        {
-            payload.charge(name.len() + 1)?;
-            payload.name.clear();
-            *input = rest;
-        }
         while let Some(token) = lexer.next(input) {
             let field = match token {
                 Token::Value(field) => field,

@@ -1,5 +1,7 @@
 //! Follows the scanner through a dialect's nodes, and notes the wanted values on the tape.
 
+use core::ops::Range;
+
 use super::Dialect;
 use super::dialect::{NONE, Node};
 use super::keys::{KeyKind, Keys};
@@ -61,6 +63,14 @@ impl Capture {
         node.wants[usize::from(self.extras)]
     }
 
+    #[inline(always)]
+    fn look_up(&mut self, name: &[u8]) {
+        self.next = NONE;
+        if let Some(key) = self.keys.find(self.container, name, |key| key.kind <= self.last_kind) {
+            (self.next, self.knows_a_key) = (key.to, true);
+        }
+    }
+
     /// Whether the next value's bytes are wanted, if it is wanted at all.
     #[inline(always)]
     fn wants_scalar(&self, kind: Kind) -> Option<bool> {
@@ -82,17 +92,14 @@ impl Visitor for Capture {
         self.key.push(raw);
         let key = if escaped { Word::unescaped(&self.key) } else { self.key };
         self.key.clear();
-        self.plain_key(&key);
+        self.plain_key(&key, 0..key.len());
     }
 
     #[inline(always)]
-    fn plain_key(&mut self, name: &[u8]) {
+    fn plain_key(&mut self, input: &[u8], span: Range<usize>) {
         // Inside an unwanted container, `next` stays `NONE`.
         if self.unwanted == 0 {
-            self.next = NONE;
-            if let Some(key) = self.keys.find(self.container, name, |key| key.kind <= self.last_kind) {
-                (self.next, self.knows_a_key) = (key.to, true);
-            }
+            self.look_up(input.get(span).unwrap_or_default());
         }
     }
 

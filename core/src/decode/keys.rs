@@ -7,7 +7,7 @@ use crate::bytes::same_bytes;
 #[derive(Debug)]
 pub struct Key {
     name: &'static str,
-    head: usize,
+    tail: usize,
     /// The node of the object, or of the value that is compared.
     node: u8,
     pub(super) kind: KeyKind,
@@ -31,7 +31,7 @@ pub enum KeyKind {
 impl Key {
     /// `name` at `node` leads `to` a node or a bit.
     pub const fn new(kind: KeyKind, node: u8, name: &'static str, to: u8) -> Self {
-        Self { name, head: head(name.as_bytes()), node, kind, to, next: NONE }
+        Self { name, tail: tail(name.as_bytes()), node, kind, to, next: NONE }
     }
 }
 
@@ -49,7 +49,7 @@ impl<const N: usize> Keys<[Key; N]> {
         let (mut buckets, mut at) = ([NONE; 256], N);
         while at > 0 {
             at -= 1;
-            let bucket = bucket(list[at].node, list[at].head, list[at].name.len());
+            let bucket = bucket(list[at].node, list[at].tail, list[at].name.len());
             (list[at].next, buckets[bucket]) = (buckets[bucket], at as u8);
         }
         Self { buckets, list }
@@ -60,11 +60,11 @@ impl Keys {
     /// The first of the keys and literals at `node` that is spelled `name` and passes the test.
     #[inline(always)]
     pub(super) fn find(&self, node: u8, name: &[u8], mut test: impl FnMut(&Key) -> bool) -> Option<&Key> {
-        let head = head(name);
-        let mut at = self.buckets[bucket(node, head, name.len())];
+        let tail = tail(name);
+        let mut at = self.buckets[bucket(node, tail, name.len())];
         loop {
             let key = self.list.get(usize::from(at))?;
-            if key.head == head
+            if key.tail == tail
                 && key.node == node
                 && key.name.len() == name.len()
                 && (name.len() <= WORD || same_bytes(key.name.as_bytes(), name))
@@ -96,10 +96,10 @@ impl Keys {
 
 const WORD: usize = size_of::<usize>();
 
-/// A name's first word, or all of a shorter name. With its length, that settles most comparisons.
+/// A name's last word, or all of a shorter name. With its length, that settles most comparisons.
 #[inline(always)]
-const fn head(name: &[u8]) -> usize {
-    if let Some(word) = name.first_chunk() {
+const fn tail(name: &[u8]) -> usize {
+    if let Some(word) = name.last_chunk() {
         usize::from_le_bytes(*word)
     } else if let (Some(first), Some(last)) = (name.first_chunk(), name.last_chunk()) {
         ((u32::from_le_bytes(*last) as u64) << 32 | u32::from_le_bytes(*first) as u64) as usize
@@ -114,7 +114,7 @@ const fn head(name: &[u8]) -> usize {
 }
 
 #[inline(always)]
-const fn bucket(node: u8, head: usize, len: usize) -> usize {
-    let mixed = ((head as u32) ^ (len as u32) << 8 ^ node as u32).wrapping_mul(0x9E37_79B1);
-    (mixed >> 24) as usize
+const fn bucket(node: u8, tail: usize, len: usize) -> usize {
+    const GOLDEN_RATIO: usize = (0x9E37_79B9_7F4A_7C15_u64 >> (64 - usize::BITS)) as usize;
+    (tail ^ len << 8 ^ node as usize).wrapping_mul(GOLDEN_RATIO) >> (usize::BITS - 8)
 }

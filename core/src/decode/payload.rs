@@ -92,13 +92,18 @@ impl<'s> Payload<'s> {
         Ok(())
     }
 
+    #[inline(always)]
+    fn begin(&mut self) {
+        self.scanner.reset();
+        self.capture.reset();
+    }
+
     /// Scans to the end of a value or of `input`, or with `by_lines` to a line end, and returns how
     /// far that is. After an error it scans nothing.
     #[inline(never)]
     pub(super) fn scan_value(&mut self, input: &[u8], by_lines: bool) -> usize {
         if !core::mem::replace(&mut self.has_data, true) {
-            self.scanner.reset();
-            self.capture.reset();
+            self.begin();
         }
         if self.error.is_some() {
             return 0;
@@ -198,18 +203,15 @@ impl<'s> Payload<'s> {
 
     #[inline(always)]
     fn map(&mut self, piece: &[u8], progress: &mut Progress, sink: &mut Sink<'_>) -> Result<bool> {
-        let (mut piece, mut said) = (piece, Said::default());
-        said.failed = self.is_error || same_bytes(&self.name, b"error");
         if self.is_error {
-            self.scanner.reset();
-            self.capture.reset();
-            piece = if self.has_data { &self.scratch } else { &[] };
-            let is_json = self.scanner.advance(piece, false, &mut self.capture).is_ok()
+            self.begin();
+            let text = if self.has_data { &*self.scratch } else { &[] };
+            let is_json = self.scanner.advance(text, false, &mut self.capture).is_ok()
                 && self.scanner.is_done();
+            self.error = (!is_json).then_some(JsonError::Syntax);
             if !is_json || self.capture.tape.overflowed {
                 self.capture.reset();
             }
-            said.error = Some((piece, is_json));
         } else if !self.has_data || (self.scanner.is_blank() && self.error.is_none()) {
             return Ok(false);
         } else if self.is_terminator() {
@@ -226,12 +228,31 @@ impl<'s> Payload<'s> {
         } else {
             self.capture.tape.finish(piece, &mut self.scratch);
         }
+        self.run_rules(piece, progress, sink).map(|()| true)
+    }
+
+    /// Scans an object that `input` holds whole, as a payload of one piece, and returns its length.
+    /// If it fails, the event can still be read from its start.
+    #[cfg(feature = "alloc")]
+    #[inline(always)]
+    pub(super) fn scan_whole(&mut self, input: &[u8]) -> Option<usize> {
+        self.begin();
+        let end = self.scanner.advance(input, true, &mut self.capture).ok()?;
+        (self.scanner.is_done() && !self.capture.tape.overflowed).then_some(end)
+    }
+
+    #[inline(always)]
+    pub(super) fn run_rules(&mut self, piece: &[u8], progress: &mut Progress, sink: &mut Sink<'_>) -> Result {
+        let (mut piece, mut said) = (piece, Said::default());
+        said.failed = self.is_error || same_bytes(&self.name, b"error");
+        if self.is_error {
+            piece = if self.has_data { &self.scratch } else { &[] };
+            said.error = Some((piece, self.error.is_none()));
+        }
         self.recognised |= self.capture.knows_a_key;
         self.trace = Trace::default();
         let (dialect, name, scratch) = (self.dialect, &*self.name, &*self.scratch);
-        let (entries, trace) = (&*self.capture.tape.entries, &mut self.trace);
-        let scope = 0..0;
-        Mapping { dialect, name, entries, scope, piece, scratch, progress, sink, trace, said }.run()?;
-        Ok(true)
+        let (entries, trace, scope) = (&*self.capture.tape.entries, &mut self.trace, 0..0);
+        Mapping { dialect, name, entries, scope, piece, scratch, progress, sink, trace, said }.run()
     }
 }

@@ -1,6 +1,7 @@
 //! Walks the top level of JSON text that is known to be valid.
 
-use super::{StringScanner, next_token, spells};
+use super::spells;
+use crate::unchecked::runs;
 
 /// The members of an object or the elements of an array. Any other value has none.
 #[derive(Clone, Debug)]
@@ -30,14 +31,15 @@ impl<'a> Members<'a> {
     }
 
     /// Takes a separator and the value after it.
+    #[inline]
     fn take_value(&mut self) -> Option<&'a str> {
-        let mut at = 0;
-        next_token(self.rest.as_bytes(), &mut at).filter(|byte| b"{[,:".contains(byte))?;
-        let rest = self.rest.get(at..)?.trim_ascii_start();
-        let end = value_end(rest.as_bytes())?;
-        let value;
-        (value, self.rest) = rest.split_at_checked(end)?;
-        Some(value)
+        let [b'{' | b'[' | b',' | b':', rest @ ..] = self.rest.as_bytes().trim_ascii_start() else {
+            return None;
+        };
+        let start = self.rest.len() - rest.trim_ascii_start().len();
+        let (before, rest) = self.rest.split_at_checked(value_end(self.rest.as_bytes(), start)?)?;
+        self.rest = rest;
+        before.get(start..)
     }
 }
 
@@ -51,13 +53,21 @@ impl<'a> Iterator for Members<'a> {
 }
 
 /// The JSON is valid, so only strings and brackets need following.
-fn value_end(json: &[u8]) -> Option<usize> {
-    let (mut at, mut depth) = (0, 0_usize);
+fn value_end(json: &[u8], start: usize) -> Option<usize> {
+    let (mut at, mut depth) = (start, 0_usize);
     loop {
         match json.get(at)? {
-            b'"' => at = StringScanner::whole(json, at + 1)?,
+            b'"' => {
+                at = runs::plain_end(json, at + 1);
+                while *json.get(at)? != b'"' {
+                    at = runs::plain_end(json, at + 2);
+                }
+                if depth == 0 {
+                    return Some(at + 1);
+                }
+            }
             b'{' | b'[' => depth += 1,
-            b'}' | b']' | b',' | b':' | ..=b' ' if depth == 0 => return (at > 0).then_some(at),
+            b'}' | b']' | b',' | ..=b' ' if depth == 0 => return (at > start).then_some(at),
             b'}' | b']' => depth -= 1,
             _ => {}
         }

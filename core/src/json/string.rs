@@ -59,6 +59,8 @@ impl StringScanner {
                     [b'\\', letter, ..] if short(*letter).is_some() => {
                         self.shrink(1);
                         at += 2;
+                        #[cfg(feature = "alloc")]
+                        (at = self.pass_simple_escapes(input, at));
                     }
                     [b'\\', b'u', b'0', b'0', b'0'..=b'7', digit, ..]
                         if cfg!(feature = "alloc") && digit.is_ascii_hexdigit() =>
@@ -80,6 +82,29 @@ impl StringScanner {
                 at = runs::plain_ascii_end(input, at);
             }
         }
+    }
+
+    /// Escapes come in crowds, so one search of a block finds them all.
+    #[cfg(feature = "alloc")]
+    #[inline(always)]
+    fn pass_simple_escapes(&mut self, input: &[u8], mut at: usize) -> usize {
+        while let Some(window @ [block @ .., _]) = input.get(at..).and_then(<[u8]>::first_chunk::<65>) {
+            let (mut stops, mut escapes, mut end) = (runs::plain_ascii_ends(block), 0, 0);
+            while stops != 0 {
+                let stop = stops.trailing_zeros() as usize;
+                if window[stop] != b'\\' || short(window[stop + 1]).is_none() {
+                    self.shrink(escapes);
+                    return at + stop;
+                }
+                (stops, escapes, end) = (stops & !(3 << stop), escapes + 1, stop + 2);
+            }
+            self.shrink(escapes);
+            at += end.max(block.len());
+            if escapes == 0 {
+                break;
+            }
+        }
+        at
     }
 
     #[inline(never)]
@@ -134,15 +159,22 @@ impl StringScanner {
 /// What a two-character escape stands for.
 #[inline]
 fn short(letter: u8) -> Option<u8> {
-    Some(match letter {
-        b'"' | b'\\' | b'/' => letter,
-        b'n' => b'\n',
-        b'r' => b'\r',
-        b't' => b'\t',
-        b'b' => 0x08,
-        b'f' => 0x0C,
-        _ => return None,
-    })
+    const LETTERS: [u8; 8] = *b"\"\\/nrtbf";
+    const BYTES: [u8; 8] = *b"\"\\/\n\r\t\x08\x0C";
+    // Letters follow no pattern that a branch could learn, but a table costs flash.
+    const TABLE: [u8; 256] = {
+        let (mut table, mut at) = ([0; 256], 0);
+        while at < LETTERS.len() {
+            table[LETTERS[at] as usize] = BYTES[at];
+            at += 1;
+        }
+        table
+    };
+    if cfg!(feature = "alloc") {
+        Some((&TABLE)[usize::from(letter)]).filter(|&byte| byte != 0)
+    } else {
+        BYTES.get(LETTERS.iter().position(|&known| known == letter)?).copied()
+    }
 }
 
 fn hex(digit: u8) -> Option<u16> {

@@ -151,3 +151,12 @@ impl Lexer {
         None
     }
 }
+
+/// What follows the line end that `input` starts with. A lone CR is left to the lexer.
+#[inline(always)]
+pub(crate) fn after_line_end(input: &[u8]) -> Option<&[u8]> {
+    match input {
+        [b'\n', rest @ ..] | [b'\r', b'\n', rest @ ..] => Some(rest),
+        _ => None,
+    }
+}

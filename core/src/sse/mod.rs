@@ -22,7 +22,7 @@ mod parser;
 
 use core::fmt;
 
-pub(crate) use self::lexer::{Field, Lexer, Token};
+pub(crate) use self::lexer::{Field, Lexer, Token, after_line_end};
 pub use self::parser::Parser;
 
 /// One event. Bytes that are not UTF-8 have become U+FFFD.

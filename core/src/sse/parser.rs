@@ -1,6 +1,6 @@
 //! Gathers the lexer's pieces into events.
 
-use super::{Error, Event, Field, Item, Lexer, Token};
+use super::{Error, Event, Field, Item, Lexer, Token, after_line_end};
 use crate::storage::{Buffer, Full};
 use crate::unchecked::runs;
 
@@ -227,14 +227,6 @@ fn line_of_any_text(input: &[u8], from: usize) -> Option<(&str, &[u8])> {
     let (line, rest) = input.split_at_checked(runs::line_end(input, from))?;
     let rest = after_line_end(rest)?;
     Some((crate::bytes::utf8(line)?, rest))
-}
-
-#[inline(always)]
-fn after_line_end(input: &[u8]) -> Option<&[u8]> {
-    match input {
-        [b'\n', rest @ ..] | [b'\r', b'\n', rest @ ..] => Some(rest),
-        _ => None,
-    }
 }
 
 fn milliseconds(digits: &[u8]) -> Option<u64> {

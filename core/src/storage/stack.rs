@@ -29,27 +29,31 @@ impl<T: Copy + Default, const N: usize> Stack<T, N> {
 
     #[inline(always)]
     pub(crate) fn push(&mut self, item: T) -> Result<(), Full> {
-        match self.inline.get_mut(self.len) {
-            Some(place) => (*place, self.len) = (item, self.len + 1),
+        let place = match self.inline.get_mut(self.len) {
+            Some(place) => {
+                self.len += 1;
+                place
+            }
             #[cfg(feature = "alloc")]
-            None => self.push_on_heap(item)?,
+            None => self.place_on_heap().ok_or(Full)?,
             #[cfg(not(feature = "alloc"))]
             None => return Err(Full),
-        }
+        };
+        *place = item;
         Ok(())
     }
 
     #[cfg(feature = "alloc")]
     #[cold]
-    fn push_on_heap(&mut self, item: T) -> Result<(), Full> {
-        let heap = self.heap.as_mut().ok_or(Full)?;
+    fn place_on_heap(&mut self) -> Option<&mut T> {
+        let heap = self.heap.as_mut()?;
         if self.len == N {
             heap.clear();
             heap.extend_from_slice(&self.inline);
             self.len = N + 1;
         }
-        heap.push(item);
-        Ok(())
+        heap.push(T::default());
+        heap.last_mut()
     }
 
     #[inline]

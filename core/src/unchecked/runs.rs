@@ -57,6 +57,19 @@ impl<const BELOW: u8, const NON_ASCII: bool, const QUOTING: bool> Stops<BELOW, N
         #[cfg(not(all(target_arch = "x86_64", target_feature = "sse2")))]
         return Self::find_by_words(bytes, at);
     }
+
+    /// One bit for each stop in `block`.
+    #[cfg(feature = "alloc")]
+    #[inline(always)]
+    fn all_in(block: &[u8; 64]) -> u64 {
+        #[cfg(all(target_arch = "x86_64", target_feature = "sse2"))]
+        return Self::in_64(block);
+        #[cfg(not(all(target_arch = "x86_64", target_feature = "sse2")))]
+        {
+            let from = |at| Some(Self::find(block, at)).filter(|end| *end < block.len());
+            core::iter::successors(from(0), |end| from(end + 1)).fold(0, |bits, end| bits | 1 << end)
+        }
+    }
 }
 
 impl<const BELOW: u8, const QUOTING: bool> Stops<BELOW, true, QUOTING> {
@@ -70,6 +83,7 @@ impl<const BELOW: u8, const QUOTING: bool> Stops<BELOW, true, QUOTING> {
 }
 
 /// The ASCII text from `at` that stands for itself inside a JSON string.
+#[cfg(feature = "alloc")]
 #[inline(always)]
 pub(crate) fn plain_ascii(bytes: &[u8], at: usize) -> &str {
     PlainAscii::run(bytes, at)
@@ -91,13 +105,14 @@ pub(crate) fn plain_end(bytes: &[u8], at: usize) -> usize {
 #[cfg(feature = "alloc")]
 #[inline(always)]
 pub(crate) fn plain_ends(block: &[u8; 64]) -> u64 {
-    #[cfg(all(target_arch = "x86_64", target_feature = "sse2"))]
-    return Plain::in_64(block);
-    #[cfg(not(all(target_arch = "x86_64", target_feature = "sse2")))]
-    {
-        let from = |at| Some(plain_end(block, at)).filter(|end| *end < block.len());
-        core::iter::successors(from(0), |end| from(end + 1)).fold(0, |bits, end| bits | 1 << end)
-    }
+    Plain::all_in(block)
+}
+
+/// Like `plain_ends`, with the bytes that are not ASCII.
+#[cfg(feature = "alloc")]
+#[inline(always)]
+pub(crate) fn plain_ascii_ends(block: &[u8; 64]) -> u64 {
+    PlainAscii::all_in(block)
 }
 
 /// The leading ASCII text, up to a line end or a lower control character.
@@ -112,6 +127,17 @@ pub(crate) fn ascii_line(bytes: &[u8]) -> &str {
 pub(crate) fn ascii(bytes: &[u8]) -> Option<&str> {
     // SAFETY: ASCII is UTF-8.
     bytes.is_ascii().then(|| unsafe { core::str::from_utf8_unchecked(bytes) })
+}
+
+/// The `N` bytes at `at`, or zeros if there are fewer, at the cost of one comparison.
+#[inline(always)]
+pub(crate) fn chunk_at<const N: usize>(bytes: &[u8], at: usize) -> [u8; N] {
+    if at < (bytes.len() + 1).saturating_sub(N) {
+        // SAFETY: `N` bytes lie at `at`, and an array of bytes needs no alignment.
+        unsafe { bytes.as_ptr().add(at).cast::<[u8; N]>().read() }
+    } else {
+        [0; N]
+    }
 }
 
 /// The first byte from `at` that is not a space, or else the length.

@@ -82,19 +82,21 @@ impl<'a> Mapping<'a, '_> {
         let nodes = self.dialect.nodes;
         let last = nodes.get(usize::from(head)).map_or(0, |node| node.last);
         let (mut end, mut facts) = (start, 0);
-        while let Some(entry) = self.entries.get(end)
-            && let Some(node) = nodes.get(usize::from(entry.node))
-        {
-            let is_head = entry.node == head && end == start;
-            if !is_head && (entry.node <= head || entry.node > last) {
+        for entry in self.entries.get(start..).unwrap_or_default() {
+            let Some(node) = nodes.get(usize::from(entry.node)) else { break };
+            // An element's literals are facts of its own scope, and not of the one around it.
+            let wants = if entry.node > head && entry.node <= last {
+                let is_own = node.scope == head;
+                facts |= u64::from(is_own) << (node.bit % 64);
+                if is_own { node.wants[0] } else { 0 }
+            } else if entry.node == head && end == start {
+                facts |= 1;
+                node.wants[0] & Node::LITERAL
+            } else {
                 break;
-            } else if is_head || node.scope == head {
-                facts |= 1 << if is_head { 0 } else { node.bit % 64 };
-                if node.wants[0] & Node::LITERAL != 0
-                    && (is_head || node.wants[0] & Node::ELEMENT == 0)
-                {
-                    facts |= self.literals(entry, end)?;
-                }
+            };
+            if wants & (Node::LITERAL | Node::ELEMENT) == Node::LITERAL {
+                facts |= self.literals(entry, end)?;
             }
             end += 1;
         }
@@ -102,17 +104,24 @@ impl<'a> Mapping<'a, '_> {
         Ok(Facts(facts))
     }
 
-    #[inline]
+    #[inline(never)]
     fn literals(&mut self, entry: &Entry, at: usize) -> Result<u64> {
         self.trace.read(at);
         let keys = self.dialect.keys;
-        match entry.bytes(self.piece, self.scratch) {
-            Some(text) if entry.shrinkage == 0 => Ok(keys.literals(entry.node, text)),
-            Some(raw) => Ok(keys.literals(entry.node, &<Word>::unescaped(raw))),
+        let unescaped: Word;
+        let text = match entry.bytes(self.piece, self.scratch) {
+            Some(text) if entry.shrinkage == 0 => text,
+            Some(raw) => {
+                unescaped = Word::unescaped(raw);
+                &unescaped
+            }
             // A value of another length need not have fitted the scratch.
-            None if keys.has_literal_of(entry.node, entry.text_len()) => Err(fault::LARGE_VALUE),
-            None => Ok(0),
-        }
+            None if keys.has_literal_of(entry.node, entry.text_len()) => {
+                return Err(fault::LARGE_VALUE);
+            }
+            None => return Ok(0),
+        };
+        Ok(keys.literals(entry.node, text))
     }
 
     /// Starts before the first element at `head`.

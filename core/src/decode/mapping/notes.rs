@@ -81,7 +81,8 @@ impl Mapping<'_, '_> {
     /// Sets the finish reason.
     pub fn finish_reason(&mut self, node: u8) -> Result {
         let Some(at) = self.find_scalar(node) else { return Ok(()) };
-        let word = self.read(at)?.raw;
+        let word = self.peek(at)?.raw;
+        self.trace.disturb();
         self.progress.outcome = Some(self.dialect.outcome(word).unwrap_or(Outcome::Other));
         self.progress.reason.clear();
         self.progress.reason.push(word);

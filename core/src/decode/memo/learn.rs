@@ -3,7 +3,7 @@
 use alloc::string::String;
 use core::ops::Range;
 
-use super::shape::{Filled, Filling, Hole, Shape};
+use super::shape::{Filled, Filling, Hole, Shape, literal};
 use super::{Delimiter, MAX_EVENT};
 use crate::decode::body::Body;
 use crate::json::{Kind, StringScanner};
@@ -21,7 +21,9 @@ pub(super) enum Role {
 }
 
 impl Shape {
-    /// Remembers `event`, if all that it did was give one delta.
+    /// Remembers `event`, if all that it did was give one delta. After one that changed nothing,
+    /// such as a ping, the shape before it stays good.
+    #[inline]
     pub(super) fn learn(
         &mut self,
         body: &Body<'_>,
@@ -29,8 +31,11 @@ impl Shape {
         event: &[u8],
         payload: &[u8],
     ) {
-        self.forget();
-        if !body.payload.trace.disturbed && body.payload.trace.delta.is_some() {
+        let trace = &body.payload.trace;
+        if trace.disturbed || trace.delta.is_some() || trace.counts != [0; 8] {
+            self.forget();
+        }
+        if !trace.disturbed && trace.delta.is_some() {
             _ = self.try_learn(body, delimiter, event, payload);
         }
     }
@@ -92,43 +97,43 @@ impl Shape {
         Some(())
     }
 
-    /// Makes a hole where `input` first differs, if the shape can vary there.
+    /// Makes holes where `input` differs, and returns whether it now matches.
+    #[inline]
     pub(super) fn widen(&mut self, input: &[u8], text: &mut String) -> bool {
         #[cfg(feature = "event-stream")]
         let skipped = if self.framed { crate::decode::event_stream::PRELUDE } else { 0 };
         #[cfg(feature = "event-stream")]
         let input = input.get(skipped..).unwrap_or_default();
-        !self.bytes.is_empty() && self.try_widen(input, text).is_some()
+        // Events of another kind mostly have another name, and the framing cannot vary.
+        let framing = self.bytes.get(..self.payload.start).filter(|_| !self.bytes.is_empty());
+        let holes = self.holes.len();
+        framing.is_some_and(|framing| literal(framing, input, 0).is_some())
+            && self.try_widen(input, text).is_some()
+            && self.holes.len() > holes
     }
 
     fn try_widen(&mut self, input: &[u8], text: &mut String) -> Option<()> {
-        let (position, at, found) = self.first_difference(input, text)?;
-        let (span, filling) = self.hole_at(position, at, found)?;
-        let (start, end) = (span.start as u16, span.end as u16);
-        // A hole that is there already has refused this filling.
-        if self.holes.iter().any(|hole| hole.start == start && hole.end == end) {
-            return None;
-        }
-        self.holes.push(Hole { start, end, filling }).ok()?;
-        self.holes.get_mut(position..)?.rotate_right(1);
-        Some(())
-    }
-
-    /// How many holes lie before the first literal byte that differs, its offset, and what is there.
-    fn first_difference(&self, input: &[u8], text: &mut String) -> Option<(usize, usize, u8)> {
-        let (mut from, mut at) = (0, 0);
+        let (mut from, mut at) = (self.payload.start, self.payload.start);
         for position in 0.. {
-            let hole = self.holes.get(position);
-            let literal =
-                self.bytes.get(from..hole.map_or(self.bytes.len(), |hole| hole.start.into()))?;
-            let same = runs::common_prefix(literal, input.get(at..)?);
-            if same < literal.len() {
-                return Some((position, from + same, *input.get(at + same)?));
+            let end = self.holes.get(position).map_or(self.bytes.len(), |hole| hole.start.into());
+            let expected = self.bytes.get(from..end)?;
+            if literal(expected, input, at).is_none() {
+                let same = runs::common_prefix(expected, input.get(at..)?);
+                let (span, filling) = self.hole_at(position, from + same, *input.get(at + same)?)?;
+                let hole = Hole { start: span.start as u16, end: span.end as u16, filling };
+                // A hole that is there already has refused this filling.
+                if self.holes.iter().any(|old| (old.start, old.end) == (hole.start, hole.end)) {
+                    return None;
+                }
+                self.holes.push(hole).ok()?;
+                self.holes.get_mut(position..)?.rotate_right(1);
             }
-            at = hole?.filling.read(input, at + same, &mut Filled::default(), text)?;
-            from = hole?.end.into();
+            let Some(hole) = self.holes.get(position) else { break };
+            at += usize::from(hole.start).checked_sub(from)?;
+            at = hole.filling.read(input, at, &mut Filled::default(), text)?;
+            from = hole.end.into();
         }
-        None
+        Some(())
     }
 
     /// Walks the remembered payload's tokens, from the hole before, to the one at `at`.

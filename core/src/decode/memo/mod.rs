@@ -4,15 +4,16 @@
 //! It is only a cache. A shape is taken from an event whose whole effect was one delta, and a value
 //! becomes a hole only if the mapping did not look at it. So any match would map the same way.
 
+mod delimiter;
 mod learn;
 mod shape;
 
 use alloc::{string::String, vec::Vec};
 
+use self::delimiter::Delimiter;
 use self::shape::Shape;
 use super::Event;
-use super::body::{Body, Framer};
-use crate::unchecked::runs;
+use super::body::Body;
 
 /// The largest event that is remembered, or held back until it is whole.
 const MAX_EVENT: usize = 16 << 10;
@@ -26,15 +27,6 @@ pub(super) struct Memo {
     held: Vec<u8>,
     /// Up to this length, only a line end can complete it.
     hold_bytes: usize,
-}
-
-/// The framings whose events can be told apart without scanning them.
-#[derive(Clone, Copy, PartialEq)]
-enum Delimiter {
-    BlankLine,
-    LineEnd,
-    #[cfg(feature = "event-stream")]
-    Length,
 }
 
 impl Memo {
@@ -120,6 +112,9 @@ impl Memo {
             }
             if self.shape.widen(input, &mut self.text) {
                 return input;
+            } else if let Some((event, payload)) = body.usual_event(delimiter, input, sink) {
+                self.shape.learn(body, delimiter, event, payload);
+                return input.get(event.len()..).unwrap_or_default();
             }
         }
         let mut rest = input;
@@ -137,60 +132,3 @@ impl Memo {
     }
 }
 
-impl Body<'_> {
-    /// What ends the next event, if it has not begun.
-    #[inline]
-    fn delimiter(&self) -> Option<Delimiter> {
-        let delimiter = match &self.framer {
-            Framer::Sse { lexer, .. } if lexer.at_line_start() => Delimiter::BlankLine,
-            Framer::Json if self.payload.recognised && !self.payload.capture.is_whole_body() => {
-                Delimiter::LineEnd
-            }
-            #[cfg(feature = "event-stream")]
-            Framer::EventStream(frames) if frames.is_between_frames() => Delimiter::Length,
-            _ => return None,
-        };
-        self.payload.is_untouched().then_some(delimiter)
-    }
-}
-
-impl Delimiter {
-    #[inline]
-    fn has_event(self, input: &[u8]) -> bool {
-        let ends_with_one = match self {
-            Self::BlankLine => input.ends_with(b"\n\n") || input.ends_with(b"\n\r\n"),
-            _ => self == Self::LineEnd && input.ends_with(b"\n"),
-        };
-        ends_with_one || self.event_end(&[], input).is_some()
-    }
-
-    /// Where in `input` the event ends that starts with `held`.
-    fn event_end(self, held: &[u8], input: &[u8]) -> Option<usize> {
-        #[cfg(feature = "event-stream")]
-        if self == Self::Length {
-            let mut length = held.iter().chain(input).copied();
-            let total = u32::from_be_bytes([
-                length.next()?,
-                length.next()?,
-                length.next()?,
-                length.next()?,
-            ]);
-            let end = (total as usize).saturating_sub(held.len());
-            // A frame that is too long to hold is not waited for, so that it can be refused at once.
-            return (end <= input.len() || total as usize > MAX_EVENT)
-                .then_some(end.min(input.len()));
-        }
-        let mut at = 0;
-        loop {
-            at = runs::line_end(input, at);
-            let byte = *input.get(at)?;
-            let previous = input.get(at.wrapping_sub(1)).or(held.last());
-            at += 1;
-            // The CR of a final CRLF ends the event, but the LF nearly always comes with it.
-            let blank = matches!((previous, byte), (None | Some(b'\n'), _) | (Some(b'\r'), b'\r'));
-            if blank || self == Self::LineEnd {
-                return Some(at + usize::from(byte == b'\r' && input.get(at) == Some(&b'\n')));
-            }
-        }
-    }
-}

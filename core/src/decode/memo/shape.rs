@@ -171,7 +171,7 @@ impl Shape {
 }
 
 #[inline(always)]
-fn literal(expected: &[u8], input: &[u8], at: usize) -> Option<usize> {
+pub(super) fn literal(expected: &[u8], input: &[u8], at: usize) -> Option<usize> {
     let end = at + expected.len();
     crate::bytes::same_bytes(expected, input.get(at..end)?).then_some(end)
 }

@@ -2,6 +2,8 @@
 
 mod sprint;
 
+use core::ops::Range;
+
 use super::{JsonError, NumberScanner, StringScanner};
 
 /// The type of a JSON value.
@@ -23,7 +25,7 @@ pub(crate) trait Visitor {
     /// A key, or the last part of one.
     fn key(&mut self, _raw: &[u8], _escaped: bool) {}
     /// A whole key with no escapes.
-    fn plain_key(&mut self, _name: &[u8]) {}
+    fn plain_key(&mut self, _input: &[u8], _span: Range<usize>) {}
     fn begin_scalar(&mut self, _kind: Kind, _at: usize) {}
     fn end_scalar(&mut self, _end: usize, _shrinkage: u16) {}
     /// A whole scalar with no escapes.

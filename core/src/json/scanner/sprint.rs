@@ -7,6 +7,10 @@ use super::{Kind, Scanner, State, Visitor};
 use crate::json::{JsonError, NumberScanner};
 use crate::unchecked::runs;
 
+const NULL: u32 = u32::from_ne_bytes(*b"null");
+const TRUE: u32 = u32::from_ne_bytes(*b"true");
+const FALS: u32 = u32::from_ne_bytes(*b"fals");
+
 impl Scanner {
     /// Starts at an object, or at any value inside a container. Returns where it stopped, and in
     /// which state.
@@ -54,17 +58,25 @@ impl Scanner {
                     at += 1;
                     continue 'value;
                 } else {
-                    let kind;
-                    (kind, at) = match input.get(at..) {
-                        Some([b'n', b'u', b'l', b'l', ..]) => (Kind::Null, at + 4),
-                        Some([b't', b'r', b'u', b'e', ..]) => (Kind::Boolean, at + 4),
-                        Some([b'f', b'a', b'l', b's', b'e', ..]) => (Kind::Boolean, at + 5),
-                        _ => match NumberScanner::whole(input, at) {
-                            Some(end) => (Kind::Number, end),
-                            None => return Ok((at, State::Value)),
-                        },
-                    };
-                    visitor.plain_scalar(kind, start, at);
+                    match u32::from_ne_bytes(runs::chunk_at(input, at)) {
+                        NULL => at += 4,
+                        TRUE => {
+                            at += 4;
+                            visitor.plain_scalar(Kind::Boolean, start, at);
+                        }
+                        FALS if byte_at(at + 4) == b'e' => at += 5,
+                        _ => {
+                            let Some(end) = NumberScanner::whole(input, at) else {
+                                return Ok((at, State::Value));
+                            };
+                            at = end;
+                            visitor.plain_scalar(Kind::Number, start, at);
+                        }
+                    }
+                }
+                if runs::chunk_at(input, at) == *b",\"" && !self.in_array() {
+                    at += 2;
+                    break 'key;
                 }
                 while byte_at(at) != b',' {
                     match byte_at(at) {
@@ -91,10 +103,10 @@ impl Scanner {
                 }
             }
             let end = runs::plain_ascii_end(input, at);
-            let Some([name @ .., b'"', b':']) = input.get(at..end + 2) else {
+            if runs::chunk_at(input, end) != *b"\":" {
                 return Ok((at, State::InKey));
-            };
-            visitor.plain_key(name);
+            }
+            visitor.plain_key(input, at..end);
             at = end + 2;
         }
     }
