@@ -37,7 +37,8 @@ fn step(Step { node, action, .. }: &Step, scope: NodeId, tables: &Tables) -> Tok
         }
         Action::Plain(method, arguments) => quote!(event.#method(#(#number,)* #arguments)?;),
         Action::Call(nodes, mode) => {
-            let (nodes, snapshot) = (nodes.map(|node| tables.number(node)), *mode == Mode::Snapshot);
+            let (nodes, snapshot) =
+                (nodes.map(|node| tables.number(node)), *mode == Mode::Snapshot);
             quote!(event.call([#(#nodes),*], #snapshot, address)?;)
         }
         Action::Shape(inner) => {

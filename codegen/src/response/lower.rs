@@ -179,7 +179,11 @@ impl<'s> Lowering<'s> {
                 Verb::With(function) => (Phase::Verb, call!(with(NONE, #function, address))),
                 Verb::Mark(field, span) => {
                     let (bit, kind) = (self.replay_bit(field, *span), self.block_kind(kind, *span));
-                    rule.add(Phase::Address, None, Action::Address(quote!(tag), quote!(#bit, address)));
+                    rule.add(
+                        Phase::Address,
+                        None,
+                        Action::Address(quote!(tag), quote!(#bit, address)),
+                    );
                     (Phase::Replay, call!(mark(#kind, #bit, #field, address)))
                 }
             };

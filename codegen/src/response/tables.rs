@@ -52,7 +52,8 @@ impl Tables {
     pub(super) fn write(&self, tree: &Tree) -> TokenStream {
         let mut nodes = Vec::from_iter(tree.0.iter().enumerate());
         nodes.sort_by_key(|&(id, _)| self.places[id].number);
-        let (nodes, keys) = (nodes.into_iter().map(|(id, node)| self.node(id, node)), self.keys(tree));
+        let (nodes, keys) =
+            (nodes.into_iter().map(|(id, node)| self.node(id, node)), self.keys(tree));
         let reads_names = self.facts.iter().flatten().any(|fact| matches!(fact, Fact::Event(_)));
         quote!(nodes: &[#(#nodes),*], keys: &const { Keys::new([#(#keys),*]) }, reads_names: #reads_names)
     }
@@ -110,7 +111,9 @@ impl Tables {
                 Fact::Event(name) => (self.number(None), std::slice::from_ref(name)),
             };
             let bit = number(bit);
-            keys.extend(texts.iter().map(|text| quote!(Key::new(KeyKind::Literal, #node, #text, #bit))));
+            keys.extend(
+                texts.iter().map(|text| quote!(Key::new(KeyKind::Literal, #node, #text, #bit))),
+            );
         }
         keys
     }

@@ -67,7 +67,7 @@ const MUTED: u32 = u32::MAX;
 #[derive(Debug)]
 pub(super) struct Blocks {
     /// The call that was used last stands after the other calls.
-    pub(super) open: Stack<Slot, 10>,
+    pub(super) open: Stack<Slot, 8>,
     pub(super) output: Output,
     pub(super) splitter: Splitter,
     pub(super) started: u32,

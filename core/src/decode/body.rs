@@ -1,10 +1,10 @@
 //! Cuts a body into events, in the framing that its first bytes show.
 
 use super::dialect::Framing;
-use super::keys::KeyKind;
 #[cfg(feature = "event-stream")]
 use super::event_stream::Frames;
 use super::fault::{self, Result};
+use super::keys::KeyKind;
 use super::output::Sink;
 use super::payload::Payload;
 use super::reply::Progress;

@@ -84,6 +84,11 @@ impl Capture {
 }
 
 impl Visitor for Capture {
+    #[inline(always)]
+    fn sprints(&self) -> bool {
+        true
+    }
+
     fn key_piece(&mut self, raw: &[u8]) {
         self.key.push(raw);
     }

@@ -59,7 +59,12 @@ impl<const N: usize> Keys<[Key; N]> {
 impl Keys {
     /// The first of the keys and literals at `node` that is spelled `name` and passes the test.
     #[inline(always)]
-    pub(super) fn find(&self, node: u8, name: &[u8], mut test: impl FnMut(&Key) -> bool) -> Option<&Key> {
+    pub(super) fn find(
+        &self,
+        node: u8,
+        name: &[u8],
+        mut test: impl FnMut(&Key) -> bool,
+    ) -> Option<&Key> {
         let tail = tail(name);
         let mut at = self.buckets[bucket(node, tail, name.len())];
         loop {

@@ -70,8 +70,8 @@ impl<'s> Decoder<'s> {
     /// A decoder that never allocates.
     ///
     /// `scratch` holds the wanted values of an event that spans two reads. One that does not fit
-    /// ends the reply with `LIMIT_EXCEEDED`, as do more than 32 wanted values in an event and more
-    /// than 10 blocks open at once.
+    /// ends the reply with `LIMIT_EXCEEDED`, as do more than 28 wanted values in an event and more
+    /// than 8 blocks open at once.
     #[inline]
     pub fn with_scratch(dialect: &'static Dialect, scratch: &'s mut [u8]) -> Self {
         Self::over(dialect, Buffer::fixed(scratch), false)

@@ -242,7 +242,12 @@ impl<'s> Payload<'s> {
     }
 
     #[inline(always)]
-    pub(super) fn run_rules(&mut self, piece: &[u8], progress: &mut Progress, sink: &mut Sink<'_>) -> Result {
+    pub(super) fn run_rules(
+        &mut self,
+        piece: &[u8],
+        progress: &mut Progress,
+        sink: &mut Sink<'_>,
+    ) -> Result {
         let (mut piece, mut said) = (piece, Said::default());
         said.failed = self.is_error || same_bytes(&self.name, b"error");
         if self.is_error {

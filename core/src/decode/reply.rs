@@ -16,7 +16,7 @@ pub(super) struct Progress {
     pub(super) hook_state: HookState,
     /// The wire's last finish reason, and what it means.
     pub(super) outcome: Option<Outcome>,
-    pub(super) reason: Word<39>,
+    pub(super) reason: Word<31>,
     pub(super) has_model: bool,
     pub(super) has_id: bool,
     pub(super) finished: bool,

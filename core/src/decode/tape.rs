@@ -68,7 +68,7 @@ fn is_absent(kind: Kind, len: i32) -> bool {
 
 #[derive(Debug)]
 pub(super) struct Tape {
-    pub(super) entries: Stack<Entry, 32>,
+    pub(super) entries: Stack<Entry, 28>,
     /// The offset of the current piece in the event.
     base: i32,
     /// How many entries began in earlier pieces.

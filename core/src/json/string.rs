@@ -28,6 +28,7 @@ pub(crate) struct StringScanner {
 
 impl StringScanner {
     /// The index of the closing quote, for a string that lies within `input`.
+    #[cfg(feature = "alloc")]
     #[inline(always)]
     pub(crate) fn whole(input: &[u8], mut at: usize) -> Option<usize> {
         at = runs::plain_ascii_end(input, at);
@@ -88,7 +89,9 @@ impl StringScanner {
     #[cfg(feature = "alloc")]
     #[inline(always)]
     fn pass_simple_escapes(&mut self, input: &[u8], mut at: usize) -> usize {
-        while let Some(window @ [block @ .., _]) = input.get(at..).and_then(<[u8]>::first_chunk::<65>) {
+        while let Some(window @ [block @ .., _]) =
+            input.get(at..).and_then(<[u8]>::first_chunk::<65>)
+        {
             let (mut stops, mut escapes, mut end) = (runs::plain_ascii_ends(block), 0, 0);
             while stops != 0 {
                 let stop = stops.trailing_zeros() as usize;

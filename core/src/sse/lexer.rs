@@ -20,31 +20,54 @@ pub(crate) enum Token {
     /// The input goes on with a field's value. The caller takes that, and then calls `end_line`.
     Value(Field),
     /// The line is of an unknown field, and this much of it has been taken.
-    Unknown(&'static [u8]),
+    Unknown(Name),
     /// The empty line that ends an event.
     Blank,
 }
 
-const NAMES: [(&[u8], Field); 7] = [
-    (b"data", Field::Data),
-    (b"event", Field::Event),
-    (b"id", Field::Id),
-    (b"retry", Field::Retry),
-    (b"error", Field::Error),
-    (b"", Field::Comment),
-    ("\u{FEFF}".as_bytes(), Field::Other),
-];
-const BYTE_ORDER_MARK: u8 = 6;
+/// The start of a line, as long as the longest name. No name has a colon, so colons pad it.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Name {
+    bytes: [u8; 5],
+    len: u8,
+}
 
-#[derive(Clone, Copy, Debug, PartialEq)]
+impl Name {
+    const EMPTY: Self = Self { bytes: [b':'; 5], len: 0 };
+
+    pub(crate) fn as_bytes(&self) -> &[u8] {
+        self.bytes.get(..usize::from(self.len)).unwrap_or_default()
+    }
+
+    fn field(self) -> Option<Field> {
+        let [start @ .., last] = self.bytes;
+        Some(match (u32::from_ne_bytes(start), last) {
+            (DATA, b':') => Field::Data,
+            (EVEN, b't') => Field::Event,
+            (ID, _) => Field::Id,
+            (RETR, b'y') => Field::Retry,
+            (ERRO, b'r') => Field::Error,
+            _ if self.len == 0 => Field::Comment,
+            _ => return None,
+        })
+    }
+}
+
+const DATA: u32 = u32::from_ne_bytes(*b"data");
+const EVEN: u32 = u32::from_ne_bytes(*b"even");
+const ID: u32 = u32::from_ne_bytes(*b"id::");
+const RETR: u32 = u32::from_ne_bytes(*b"retr");
+const ERRO: u32 = u32::from_ne_bytes(*b"erro");
+
+#[derive(Clone, Copy, Debug)]
 enum State {
     LineStart,
     /// The line before ended in CR, so an LF belongs to it.
     AfterCr,
-    /// The line so far is the first `len` bytes of `NAMES[name]`, so it need not be stored.
+    /// Before the colon. The stream's `first` line may start with a byte order mark.
     Name {
-        name: u8,
-        len: u8,
+        name: Name,
+        first: bool,
     },
     /// After the colon, where one space is dropped.
     Space(Field),
@@ -56,15 +79,14 @@ pub(crate) struct Lexer(State);
 
 impl Lexer {
     /// Before the first byte, where a byte order mark may stand.
-    pub(crate) const STREAM_START: Self = Self(State::Name { name: BYTE_ORDER_MARK, len: 0 });
+    pub(crate) const STREAM_START: Self = Self(State::Name { name: Name::EMPTY, first: true });
     pub(crate) const LINE_START: Self = Self(State::LineStart);
 
     #[inline]
     pub(crate) fn at_line_start(self) -> bool {
-        self.0 == State::LineStart
+        matches!(self.0, State::LineStart)
     }
 
-    #[cfg(feature = "alloc")]
     #[inline]
     pub(crate) fn in_value(self) -> bool {
         matches!(self.0, State::Value(_))
@@ -86,18 +108,36 @@ impl Lexer {
             match self.0 {
                 State::AfterCr if byte == b'\n' => (*input, self.0) = (rest, State::LineStart),
                 State::LineStart | State::AfterCr => {
-                    if let Some(value @ [_, ..]) = input.strip_prefix(b"data: ") {
-                        (*input, self.0) = (value, State::Value(Field::Data));
-                        return Some(Token::Value(Field::Data));
-                    } else if self.end_line(input) {
+                    if self.end_line(input) {
                         return Some(Token::Blank);
-                    } else {
-                        self.0 = State::Name { name: 0, len: 0 };
+                    }
+                    self.0 = State::Name { name: Name::EMPTY, first: false };
+                    if let Some((start, [b':', value @ ..])) = input.split_first_chunk()
+                        && u32::from_ne_bytes(*start) == DATA
+                    {
+                        (*input, self.0) = (value, State::Space(Field::Data));
                     }
                 }
-                State::Name { name, len } => {
-                    if let Some(token) = self.continue_name(name, len, byte, input) {
-                        return Some(token);
+                State::Name { first: true, name: Name { len: 0, .. } } if byte != 0xEF => {
+                    self.0 = State::LineStart;
+                }
+                State::Name { ref mut name, first } => {
+                    let ends = matches!(byte, b':' | b'\r' | b'\n');
+                    if let (false, Some(place)) = (ends, name.bytes.get_mut(usize::from(name.len)))
+                    {
+                        (*place, *input) = (byte, rest);
+                        name.len += 1;
+                        if let (true, [0xEF, 0xBB, 0xBF, ..]) = (first, name.bytes) {
+                            self.0 = State::LineStart;
+                        }
+                    } else if let (true, Some(field)) = (ends, name.field()) {
+                        // A line that is only a name has an empty value.
+                        *input = if byte == b':' { rest } else { input };
+                        self.0 = State::Space(field);
+                    } else {
+                        let name = *name;
+                        self.0 = State::Value(Field::Other);
+                        return Some(Token::Unknown(name));
                     }
                 }
                 State::Space(field) => {
@@ -124,31 +164,6 @@ impl Lexer {
             _ => return false,
         };
         true
-    }
-
-    /// Gives a token when the line turns out to be an unknown field: what was read of it so far.
-    #[inline(never)]
-    fn continue_name(&mut self, name: u8, len: u8, byte: u8, input: &mut &[u8]) -> Option<Token> {
-        let seen = NAMES.get(usize::from(name))?.0.get(..usize::from(len))?;
-        let in_mark = name == BYTE_ORDER_MARK;
-        let ends = matches!(byte, b':' | b'\r' | b'\n');
-        let found = NAMES.iter().zip(0..).find(|&(&(known, _), at)| {
-            let next = known.strip_prefix(seen).map(<[u8]>::first);
-            in_mark == (at == BYTE_ORDER_MARK) && next == Some((!ends).then_some(&byte))
-        });
-        let (taken, state) = match found {
-            Some((&(_, field), _)) if byte == b':' => (1, State::Space(field)),
-            Some((&(_, field), _)) if ends => (0, State::Value(field)),
-            Some(_) if in_mark && len == 2 => (1, State::LineStart),
-            Some((_, name)) => (1, State::Name { name, len: len + 1 }),
-            None if in_mark && len == 0 => (0, State::LineStart),
-            None => {
-                self.0 = State::Value(Field::Other);
-                return Some(Token::Unknown(seen));
-            }
-        };
-        (*input, self.0) = (input.get(taken..)?, state);
-        None
     }
 }
 

@@ -74,12 +74,16 @@ impl<'s> Parser<'s> {
     /// Takes the next item from `input`. `None` means that all of `input` has been consumed.
     #[inline]
     pub fn next<'a, 'i: 'a>(&'a mut self, input: &mut &'i [u8]) -> Result<Option<Item<'a>>, Error> {
+        // What follows is only quicker, and a small host is better served by the least code.
+        if cfg!(not(feature = "alloc")) {
+            self.release()?;
+            return self.gather(input);
+        }
         if input.is_empty() && self.lent != Lent::Failed {
             return Ok(None);
         }
         if !self.clean {
             // A host that reads a byte at a time mostly adds one to a line.
-            #[cfg(feature = "alloc")]
             if let ([byte @ b' '..=0xFF], true) =
                 (*input, self.lent == Lent::Nothing && self.lexer.in_value())
                 && self.data.len() + 1 < self.max_event_bytes
@@ -89,15 +93,17 @@ impl<'s> Parser<'s> {
                 return Ok(None);
             }
             self.release()?;
+            self.clean = self.lexer.at_line_start() && self.data.is_empty() && self.name.is_empty();
         }
         if self.clean
             && let Some((event, data, rest)) = simple_event(input)
             && data.len() < self.max_event_bytes
         {
             (*input, self.lexer) = (rest, Lexer::LINE_START);
-            let id = if self.id.is_empty() { "" } else { self.id.text(0..self.id.len()) };
+            let id = if self.id.is_empty() { "" } else { self.id.text(0) };
             return Ok(Some(Item::Event(Event { event, data, id })));
         }
+        self.clean = false;
         self.gather(input)
     }
 
@@ -108,8 +114,8 @@ impl<'s> Parser<'s> {
         if let Some(field @ (Field::Data | Field::Event)) = self.lexer.open_field() {
             self.end_line(field).ok()?;
         }
-        (self.lexer, self.lent) = (Lexer::LINE_START, Lent::Event);
-        (self.line_start > 0).then(|| self.event())
+        (self.lexer, self.lent, self.clean) = (Lexer::LINE_START, Lent::Event, false);
+        (self.line_start > 0).then(|| self.event(None))
     }
 
     fn release(&mut self) -> Result<(), Error> {
@@ -124,20 +130,30 @@ impl<'s> Parser<'s> {
             Lent::Failed => return Err(Error::TooLarge),
         }
         self.lent = Lent::Nothing;
-        self.clean = self.lexer.at_line_start() && self.data.is_empty() && self.name.is_empty();
         Ok(())
     }
 
     #[inline(never)]
-    fn gather(&mut self, input: &mut &[u8]) -> Result<Option<Item<'_>>, Error> {
-        self.clean = false;
+    fn gather<'a, 'i: 'a>(&'a mut self, input: &mut &'i [u8]) -> Result<Option<Item<'a>>, Error> {
         while let Some(token) = self.lexer.next(input) {
-            let (field, bytes, last) = match token {
-                Token::Value(field) => (field, Lexer::take_line(input), self.lexer.end_line(input)),
-                Token::Unknown(start) => (Field::Other, start, false),
+            let (field, bytes, last) = match &token {
+                &Token::Value(field) => {
+                    let line = Lexer::take_line(input);
+                    let last = self.lexer.end_line(input);
+                    if field == Field::Data
+                        && self.data.is_empty()
+                        && line.len() < self.max_event_bytes
+                        && let [b'\r' | b'\n', ..] = input
+                        && let Some(data) = crate::bytes::utf8(line)
+                    {
+                        self.lexer.end_line(input);
+                        return Ok(Some(Item::Event(self.event(Some(data)))));
+                    }
+                    (field, line, last)
+                }
+                Token::Unknown(start) => (Field::Other, start.as_bytes(), false),
                 Token::Blank if self.line_start > 0 => {
-                    self.lent = Lent::Event;
-                    return Ok(Some(Item::Event(self.event())));
+                    return Ok(Some(Item::Event(self.event(None))));
                 }
                 Token::Blank => {
                     self.name.truncate(0);
@@ -160,7 +176,7 @@ impl<'s> Parser<'s> {
                 continue;
             }
             self.lent = Lent::Line;
-            let line = self.data.text(self.line_start..self.data.len());
+            let line = self.data.text(self.line_start);
             return Ok(Some(match (field, time) {
                 (Field::Retry, Some(time)) => Item::Retry(time),
                 (Field::Comment, _) => Item::Comment(line),
@@ -192,12 +208,15 @@ impl<'s> Parser<'s> {
         Ok(())
     }
 
-    fn event(&self) -> Event<'_> {
-        let name = self.name.text(0..self.name.len());
+    /// The event, with the gathered data unless a read holds it.
+    fn event<'a>(&'a mut self, data: Option<&'a str>) -> Event<'a> {
+        self.lent = Lent::Event;
+        self.data.truncate(self.line_start.saturating_sub(1));
+        let name = self.name.text(0);
         Event {
             event: if name.is_empty() { "message" } else { name },
-            data: self.data.text(0..self.line_start - 1),
-            id: self.id.text(0..self.id.len()),
+            data: data.unwrap_or_else(|| self.data.text(0)),
+            id: self.id.text(0),
         }
     }
 }

@@ -91,9 +91,9 @@ impl<'s> Buffer<'s> {
         Ok(())
     }
 
-    /// The text in `range`, which the caller knows to be UTF-8.
-    pub(crate) fn text(&self, range: Range<usize>) -> &str {
-        self.get(range).and_then(crate::bytes::utf8).unwrap_or_default()
+    /// The text from `start` on, which the caller knows to be UTF-8.
+    pub(crate) fn text(&self, start: usize) -> &str {
+        self.get(start..).and_then(crate::bytes::utf8).unwrap_or_default()
     }
 }
 

@@ -67,7 +67,8 @@ impl<const BELOW: u8, const NON_ASCII: bool, const QUOTING: bool> Stops<BELOW, N
         #[cfg(not(all(target_arch = "x86_64", target_feature = "sse2")))]
         {
             let from = |at| Some(Self::find(block, at)).filter(|end| *end < block.len());
-            core::iter::successors(from(0), |end| from(end + 1)).fold(0, |bits, end| bits | 1 << end)
+            core::iter::successors(from(0), |end| from(end + 1))
+                .fold(0, |bits, end| bits | 1 << end)
         }
     }
 }

@@ -38,7 +38,14 @@ impl Mapping<'_, '_> {
     }
 
     /// Sets an open block's replay field, which is numbered `bit`, unless it is set.
-    pub fn replay(&mut self, node: u8, kind: BlockType, bit: u8, field: &str, address: Address) -> Result {
+    pub fn replay(
+        &mut self,
+        node: u8,
+        kind: BlockType,
+        bit: u8,
+        field: &str,
+        address: Address,
+    ) -> Result {
         let Some(at) = self.find_extra(node) else { return Ok(()) };
         let Some(slot) = self.first_to_give(kind, bit, address) else { return Ok(()) };
         self.give_value(slot, field, at)

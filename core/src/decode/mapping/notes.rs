@@ -142,18 +142,17 @@ impl Mapping<'_, '_> {
         let message = value(self.said.message).or(field("message").filter(|text| text.is_string()));
         let mut wording =
             [output.whole(message.unwrap_or(payload)), "", "", "", utf8_prefix(self.name)];
-        let (mut status, mut outcome) = (None, self.progress.outcome.filter(|_| !self.said.failed));
-        for (at, word) in self.said.codes.into_iter().zip(wording.iter_mut().skip(1)).rev() {
+        let (mut status, mut outcome) = (None, None);
+        let [_, words @ .., _] = &mut wording;
+        for (&at, word) in self.said.codes.iter().zip(words) {
             let code = value(at).or(field("code")).unwrap_or_default();
-            status = code
-                .count()
-                .filter(|code| (400..600).contains(code))
-                .map(|code| code as u16)
-                .or(status);
-            outcome = self.dialect.outcome(code.raw).or(outcome);
+            if let (None, Some(code @ 400..600)) = (status, code.count()) {
+                status = Some(code as u16);
+            }
+            outcome = outcome.or(self.dialect.outcome(code.raw));
             *word = code.raw();
         }
-        let code = match outcome {
+        let code = match outcome.or(self.progress.outcome.filter(|_| !self.said.failed)) {
             // A general failure may be told apart by its wording.
             Some(Outcome::Failed(code)) if code != ErrorCode::Server => code,
             _ => ErrorCode::classify(status, &wording),

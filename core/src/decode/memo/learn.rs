@@ -119,7 +119,8 @@ impl Shape {
             let expected = self.bytes.get(from..end)?;
             if literal(expected, input, at).is_none() {
                 let same = runs::common_prefix(expected, input.get(at..)?);
-                let (span, filling) = self.hole_at(position, from + same, *input.get(at + same)?)?;
+                let (span, filling) =
+                    self.hole_at(position, from + same, *input.get(at + same)?)?;
                 let hole = Hole { start: span.start as u16, end: span.end as u16, filling };
                 // A hole that is there already has refused this filling.
                 if self.holes.iter().any(|old| (old.start, old.end) == (hole.start, hole.end)) {

@@ -131,4 +131,3 @@ impl Memo {
         rest
     }
 }
-

@@ -20,12 +20,19 @@ pub(crate) enum Kind {
 
 /// Told what the scanner passes. Offsets are into the current read; strings exclude their quotes.
 pub(crate) trait Visitor {
+    /// Whether it is worth a copy of the fast path. A small host has flash for only one.
+    fn sprints(&self) -> bool {
+        cfg!(feature = "alloc")
+    }
     /// Part of a key that goes on in the next read.
     fn key_piece(&mut self, _raw: &[u8]) {}
     /// A key, or the last part of one.
     fn key(&mut self, _raw: &[u8], _escaped: bool) {}
     /// A whole key with no escapes.
-    fn plain_key(&mut self, _input: &[u8], _span: Range<usize>) {}
+    #[inline(always)]
+    fn plain_key(&mut self, input: &[u8], span: Range<usize>) {
+        self.key(input.get(span).unwrap_or_default(), false);
+    }
     fn begin_scalar(&mut self, _kind: Kind, _at: usize) {}
     fn end_scalar(&mut self, _end: usize, _shrinkage: u16) {}
     /// A whole scalar with no escapes.
@@ -130,7 +137,8 @@ impl Scanner {
     ) -> Result<usize, JsonError> {
         let mut at = 0;
         loop {
-            if self.state == State::Value && (self.depth > 0 || input.get(at) == Some(&b'{')) {
+            let at_value = self.state == State::Value && visitor.sprints();
+            if at_value && (self.depth > 0 || input.get(at) == Some(&b'{')) {
                 (at, self.state) = self.sprint(input, at, visitor)?;
             }
             if self.state == State::Done || !self.step(input, &mut at, by_lines, visitor)? {

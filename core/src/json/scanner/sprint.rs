@@ -59,12 +59,11 @@ impl Scanner {
                     continue 'value;
                 } else {
                     match u32::from_ne_bytes(runs::chunk_at(input, at)) {
-                        NULL => at += 4,
-                        TRUE => {
-                            at += 4;
-                            visitor.plain_scalar(Kind::Boolean, start, at);
+                        NULL => at = scalar(visitor, Kind::Null, at, 4),
+                        TRUE => at = scalar(visitor, Kind::Boolean, at, 4),
+                        FALS if byte_at(at + 4) == b'e' => {
+                            at = scalar(visitor, Kind::Boolean, at, 5)
                         }
-                        FALS if byte_at(at + 4) == b'e' => at += 5,
                         _ => {
                             let Some(end) = NumberScanner::whole(input, at) else {
                                 return Ok((at, State::Value));
@@ -110,4 +109,11 @@ impl Scanner {
             at = end + 2;
         }
     }
+}
+
+/// Reports a word, and returns its end.
+#[inline(always)]
+fn scalar(visitor: &mut impl Visitor, kind: Kind, start: usize, len: usize) -> usize {
+    visitor.plain_scalar(kind, start, start + len);
+    start + len
 }
