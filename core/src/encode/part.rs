@@ -75,9 +75,7 @@ impl<'a> Part<'a> {
 
     /// Whether anything but reasoning comes after it in its turn.
     pub fn is_followed(&self) -> bool {
-        let blocks = self.turn.messages.iter().flat_map(|message| &message.content).rev();
-        let mut tail = blocks.take_while(|block| !self.turn.context.is_substance(block));
-        !tail.any(|block| core::ptr::eq(block, self.block))
+        !self.turn.trails(self.block)
     }
 
     /// Writes the id of a call or of its result, as part of a string.

@@ -28,6 +28,8 @@ pub struct Turn<'a> {
     pub(super) calls: Calls,
     /// Two bits for each question that was asked: that it is known, and its answer.
     memo: Cell<u32>,
+    /// The message and the block where its last substance is, once that has been looked for.
+    last_substance: Cell<Option<(usize, usize)>>,
 }
 
 impl Context<'_> {
@@ -50,6 +52,7 @@ impl Context<'_> {
             later: &self.request.messages,
             calls: Calls::default(),
             memo: Cell::new(0),
+            last_substance: Cell::new(None),
         };
         let mut seen = SeenIds::new();
         while turn.advance(merges, ids.unique.then_some(&mut seen)).is_some() {
@@ -70,6 +73,7 @@ impl Turn<'_> {
         let len = if self.has_calls() { self.answer(merges)? } else { self.speak(merges, seen)? };
         (self.messages, self.later) = self.later.split_at_checked(len)?;
         self.memo.set(0);
+        self.last_substance.set(None);
         Some(())
     }
 
@@ -133,6 +137,22 @@ impl Turn<'_> {
         let is_own = |block| self.context.own_replay(block).is_some();
         let mut messages = self.messages.iter().filter(|message| message.role == self.role);
         self.memo(0, || messages.any(|message| message.content.iter().any(is_own)))
+    }
+
+    /// Whether no block after `block` has substance.
+    pub(super) fn trails(&self, block: &Block<'_>) -> bool {
+        let find = || {
+            self.messages.iter().enumerate().rev().find_map(|(nth, message)| {
+                let at = message.content.iter().rposition(|block| self.context.is_substance(block));
+                Some((nth, at?))
+            })
+        };
+        self.last_substance.set(self.last_substance.get().or_else(find));
+        let (nth, mut at) = self.last_substance.get().unwrap_or_default();
+        self.messages.iter().skip(nth).any(|message| {
+            let tail = message.content.get(core::mem::take(&mut at)..).unwrap_or_default();
+            tail.as_ptr_range().contains(&core::ptr::from_ref(block))
+        })
     }
 
     /// Asks a question about the whole turn once, however many of its blocks want to know.

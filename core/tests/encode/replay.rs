@@ -114,6 +114,24 @@ fn reasoning_with_no_ciphertext_or_nothing_after_it_is_dropped_with_the_item_ids
 }
 
 #[test]
+fn only_the_reasoning_at_the_end_of_a_merged_turn_is_dropped() {
+    let signed = |thought| from("anthropic", reasoning(thought), json!({ "signature": "s" }));
+    let history = json!([
+        user("hi"),
+        assistant([signed("1"), text("a"), signed("2")]),
+        assistant([signed("3"), text("b"), signed("4")]),
+        assistant([signed("5")]),
+        user("more"),
+        assistant([signed("6"), text("c"), signed("7")]),
+        user("thanks"),
+    ]);
+    let turns = turns("anthropic", history);
+    let blocks = [1, 3].into_iter().flat_map(|turn| turns[turn]["content"].as_array().unwrap());
+    let thoughts: Vec<_> = blocks.filter_map(|block| block["thinking"].as_str()).collect();
+    assert_eq!(thoughts, ["1", "2", "3", "6"]);
+}
+
+#[test]
 fn a_gateways_signature_may_come_after_the_answer() {
     let data = json!({ "encrypted_content": "e", "format": "google-gemini-v1" });
     let sent = items(&[text("Yes."), from("openai", reasoning(""), data)]);
