@@ -42,8 +42,9 @@ impl Exit {
 /// An error with what a user needs to follow it up.
 pub(crate) fn describe(error: &Error) -> String {
     let failure = error.failure();
+    let status = failure.status.map(|status| format!("HTTP {status}"));
     let details = [
-        failure.status.map(|status| format!("HTTP {status}")),
+        status.filter(|status| !failure.message.starts_with(status)),
         error.retry_after().map(|wait| format!("retry after {wait:?}")),
         failure.request_id.as_ref().map(|id| format!("request {id}")),
     ];

@@ -61,6 +61,8 @@ pub struct Prepared {
     pub(crate) secrets: Secrets,
     /// Why no key is sent, to explain a refusal.
     pub(super) keyless: Option<String>,
+    /// What was added to a base URL that the user gave, to explain a 404.
+    pub(super) added_path: Option<&'static str>,
 }
 
 impl Prepared {

@@ -19,7 +19,8 @@ impl Bound {
         body: Bytes,
     ) -> Result<Prepared, Error> {
         let (headers, secrets) = (self.headers(&method)?, Secrets::default());
-        let mut request = Prepared { method, url, headers, body, secrets, keyless: None };
+        let mut request =
+            Prepared { method, url, headers, body, secrets, keyless: None, added_path: None };
         let limit = self.settings.timeouts.first_byte_limit();
         let late = |_| clocks::ran_out("first-byte", "the credential was not found within", limit);
         tokio::time::timeout(limit, self.authorize(&mut request, base)).await.map_err(late)??;

@@ -58,8 +58,10 @@ impl HttpProvider {
         }
         let body = self.encode(request)?;
         let base = route.url()?;
-        let url = address::join(base.clone(), route.adapter().endpoint().path, &request.model)?;
+        let path = route.adapter().endpoint().path;
+        let url = address::join(base.clone(), path, &request.model)?;
         let mut prepared = self.0.prepare(Method::POST, &base, url, body.into()).await?;
+        prepared.added_path = route.base_url.is_some().then_some(path);
         if let Some((parent, state)) = call.trace_context.as_deref() {
             set(&mut prepared.headers, "traceparent", parent)?;
             state.iter().try_for_each(|state| set(&mut prepared.headers, "tracestate", state))?;

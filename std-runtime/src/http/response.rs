@@ -22,6 +22,7 @@ pub(super) struct Response {
     request_id: Option<String>,
     secrets: Secrets,
     keyless: Option<String>,
+    added_path: Option<&'static str>,
     max_error_bytes: usize,
     max_message_chars: usize,
 }
@@ -39,6 +40,7 @@ impl Response {
             request_id: None,
             secrets: request.secrets.clone(),
             keyless: request.keyless.clone(),
+            added_path: request.added_path,
             max_error_bytes: settings.max_error_bytes,
             max_message_chars: settings.max_message_chars,
             frames: Some(send(request)),
@@ -132,6 +134,10 @@ impl Response {
         let mut message = self.secrets.redact(&failure.message);
         if let (ErrorCode::Auth, Some(why)) = (failure.code, &self.keyless) {
             message = format!("{message} ({why})");
+        }
+        if let (Some(404), Some(path)) = (failure.status, self.added_path) {
+            // The URL itself is not quoted, since a mistyped one may hold a key.
+            message += &format!(" (check the model, and the base URL, to which {path} is added)");
         }
         if failure.code.is_retryable() && failure.provider_retry_after_ms.is_none() {
             failure.provider_retry_after_ms = delay::in_words(&message);

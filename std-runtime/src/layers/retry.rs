@@ -1,7 +1,7 @@
 //! Tries a call again after a failure that may pass.
 
 use std::hash::{BuildHasher, RandomState};
-use std::{sync::Arc, time::Duration};
+use std::{error::Error as _, sync::Arc, time::Duration};
 
 use super::attempts::{Attempts, Plan};
 use crate::{BoxFuture, Call, ChunkStream, Error, Provider, RetryPolicy};
@@ -29,9 +29,17 @@ impl Retry {
             return Err(error);
         };
         *retries += 1;
-        // The message stays out of the log: a provider may quote the prompt in it.
         let (provider, code, retry) = (self.inner.name(), error.code().as_str(), *retries);
-        tracing::warn!(provider, code, "{code} from {provider}; retry {retry} in {delay:.1?}");
+        // Only our own words about the network are logged: a provider's may quote the prompt.
+        let cause = match error.source().is_some_and(|source| source.is::<reqwest::Error>()) {
+            true => format!(" ({})", error.failure().message),
+            false => String::new(),
+        };
+        tracing::warn!(
+            provider,
+            code,
+            "{code} from {provider}{cause}; retry {retry} in {delay:.1?}"
+        );
         Ok(delay)
     }
 

@@ -60,6 +60,23 @@ async fn a_refusal_for_want_of_a_key_names_the_variable() {
 }
 
 #[tokio::test]
+async fn a_404_says_what_was_added_to_the_base_url() {
+    let ran = run(&mut chat(&serve(Response::status(404)).await, &["Hi"]), "").await;
+    let expected = "error: INVALID_REQUEST: HTTP 404 Not Found \
+                    (check the model, and the base URL, to which /chat/completions is added)\n";
+    assert_eq!((ran.status, ran.err.as_str()), (1, expected));
+}
+
+#[tokio::test]
+async fn a_retry_after_network_trouble_says_what_went_wrong() {
+    let script = [Response::nothing().cut(), Response::chat().text("a").finish()];
+    let server = Server::start(script).await.unwrap();
+    let ran = run(&mut chat(&server, &["Hi"]), "").await;
+    let warning = format!("warning: TRANSPORT from openai-chat (no response from {}", server.url());
+    assert!(ran.status == 0 && ran.err.starts_with(&warning), "{ran:?}");
+}
+
+#[tokio::test]
 async fn a_proxy_in_the_environment_never_sees_a_loopback_call() {
     let (server, proxy) =
         (serve(Response::chat().text("a").finish()).await, serve(Response::status(400)).await);
