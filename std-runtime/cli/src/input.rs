@@ -1,14 +1,17 @@
 //! Reads the files that arguments name. `-` is standard input.
 
-use std::io::{self, BufRead, BufReader, Read};
+use std::io::{self, BufRead, BufReader, IsTerminal, Read};
 use std::{fs::File, num::NonZeroUsize, path::Path};
 
 use tokenwire::{Error, ErrorCode, Request};
 
-use crate::exit::Exit;
+use crate::{exit::Exit, output::note};
 
 fn open(path: &Path) -> Result<Box<dyn Read>, Exit> {
     if path == Path::new("-") {
+        if io::stdin().is_terminal() {
+            note("reading standard input; Ctrl-D ends it");
+        }
         return Ok(Box::new(io::stdin()));
     }
     Ok(Box::new(File::open(path).map_err(|error| unreadable(path, &error))?))

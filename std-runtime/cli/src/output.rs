@@ -23,6 +23,17 @@ pub(crate) fn note(line: impl Display) {
     let _ = writeln!(io::stderr(), "{}", printable(&line.to_string()));
 }
 
+/// Whether stderr is a terminal that can draw over a line.
+pub(crate) fn can_redraw() -> bool {
+    io::stderr().is_terminal() && !console::is_dumb()
+}
+
+pub(crate) fn clear_line() {
+    if can_redraw() {
+        let _ = console::Term::stderr().clear_line();
+    }
+}
+
 pub(crate) fn show_warnings() {
     // Each message says in words what its other fields hold.
     let message = debug_fn(|line, field, value| match field.name() {
@@ -40,9 +51,7 @@ struct OverSpinner;
 
 impl Write for OverSpinner {
     fn write(&mut self, line: &[u8]) -> io::Result<usize> {
-        if io::stderr().is_terminal() {
-            console::Term::stderr().clear_line()?;
-        }
+        clear_line();
         note(String::from_utf8_lossy(line).trim());
         Ok(line.len())
     }

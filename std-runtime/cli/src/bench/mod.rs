@@ -15,7 +15,7 @@ use crate::{connection::Connection, exit::Exit};
 #[command(override_usage = "tokenwire bench --dialect <DIALECT> [FILE]\n       \
                             tokenwire bench -m <ROUTE/MODEL> [OPTIONS]")]
 // A recording needs no model.
-#[command(mut_arg("model", |model| model.required(false).required_unless_present("dialect")
+#[command(mut_arg("model", |model| model.required(false).required_unless_present_any(["dialect", "file"])
     .default_value("").hide_default_value(true).conflicts_with("dialect")))]
 pub(crate) struct Bench {
     /// Measure the decoder on FILE, a response body in this dialect

@@ -119,6 +119,9 @@ impl Chat {
         mut history: Request<'static>,
         mut attached: Vec<Block<'static>>,
     ) -> Result<(), Exit> {
+        if history.model.is_empty() {
+            return Err(Exit::Usage(format!("name a model, as in `{}/MODEL`", history.route)));
+        }
         note(format_args!("{}: Ctrl-C stops a reply, Ctrl-D leaves.", self.connection.model));
         let prompt = prompt::Prompt::new()?;
         while let Some(line) = prompt.read().await? {
@@ -127,10 +130,12 @@ impl Chat {
             let said = match self.show(client.stream(asked.clone())).await {
                 Ok(reply) => Message::from(reply),
                 Err(Exit::Call(error)) => {
-                    use ErrorCode::{Auth, InvalidCredential, MissingCredential};
+                    use ErrorCode::{Auth, InvalidCredential, MissingCredential, Unsupported};
                     match error.code() {
                         // No later turn could do better.
-                        Auth | InvalidCredential | MissingCredential => return Err(error.into()),
+                        Auth | InvalidCredential | MissingCredential | Unsupported => {
+                            return Err(error.into());
+                        }
                         ErrorCode::Aborted => {}
                         _ => note(format_args!("error: {}", describe(&error))),
                     }

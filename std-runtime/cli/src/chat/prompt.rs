@@ -18,8 +18,11 @@ impl Prompt {
     }
 
     /// The next turn that is not blank, or `None` after Ctrl-D.
+    ///
+    /// One Ctrl-C only drops the line: it may have been meant for a reply that had just ended.
     pub(super) async fn read(&self) -> Result<Option<String>, Exit> {
         note("");
+        let mut is_warned = false;
         loop {
             let editor = self.0.clone();
             let read = move || editor.lock().unwrap_or_else(PoisonError::into_inner).readline("> ");
@@ -27,7 +30,11 @@ impl Prompt {
                 Ok(line) if line.trim().is_empty() => {}
                 Ok(line) => return Ok(Some(line)),
                 Err(ReadlineError::Eof) => return Ok(None),
-                Err(ReadlineError::Interrupted) => return Err(Exit::Interrupted),
+                Err(ReadlineError::Interrupted) if is_warned => return Err(Exit::Interrupted),
+                Err(ReadlineError::Interrupted) => {
+                    is_warned = true;
+                    note("Ctrl-C again, or Ctrl-D, leaves.");
+                }
                 Err(error) => return Err(io::Error::other(error).into()),
             }
         }

@@ -3,10 +3,10 @@
 use std::io::{self, IsTerminal, Write};
 use std::time::{Duration, Instant};
 
-use indicatif::ProgressBar;
 use tokenwire::{Block, Chunk, ChunkStream, FinishReason, Reply};
 
-use crate::{exit::Exit, output::note, output::printable};
+use crate::exit::Exit;
+use crate::output::{can_redraw, clear_line, note, printable};
 
 pub(crate) async fn show(mut stream: ChunkStream) -> Result<Reply, Exit> {
     let started = Instant::now();
@@ -38,15 +38,19 @@ pub(crate) async fn show(mut stream: ChunkStream) -> Result<Reply, Exit> {
 }
 
 /// Spins on stderr, if that is a terminal, until `work` is done.
+///
+/// A progress bar pads its line, so the terminal's echo of Ctrl-C would wrap and leave it behind.
 async fn with_spinner<T>(mut work: impl Future<Output = T> + Unpin) -> T {
-    let spinner = ProgressBar::new_spinner();
+    if !can_redraw() {
+        return work.await;
+    }
+    let mut frames = "⠋⠙⠹⠸⠼⠴⠦⠧⠇⠏".chars().cycle();
     loop {
-        match tokio::time::timeout(Duration::from_millis(80), &mut work).await {
-            Ok(done) => {
-                spinner.finish_and_clear();
-                return done;
-            }
-            Err(_) => spinner.tick(),
+        let outcome = tokio::time::timeout(Duration::from_millis(80), &mut work).await;
+        clear_line();
+        match outcome {
+            Ok(done) => return done,
+            Err(_) => drop(write!(io::stderr(), "{}", frames.next().unwrap_or_default())),
         }
     }
 }

@@ -4,6 +4,8 @@ mod chat;
 mod keys;
 mod manual;
 mod probes;
+#[cfg(target_os = "linux")]
+mod terminal;
 mod typed;
 mod wire;
 

@@ -26,10 +26,30 @@ async fn a_cut_body_ends_in_a_finish_chunk_and_status_1() {
 }
 
 #[tokio::test]
+async fn a_recording_that_fails_gets_its_likely_cause() {
+    for (body, cause) in [
+        ("\n", "is empty"),
+        (&BODY.replace("\n\n", "\n"), "an empty line must end"),
+        (&BODY.replace("\n\n", "\n \n"), "an empty line must end"),
+        (&BODY.replace("data:", "  data:"), "must start its line"),
+        ("{\"message\":{\"content\":\"a\"},\"done\":true}\n", "try --dialect ollama"),
+    ] {
+        let ran = decode(&[], body).await;
+        assert!(ran.status == 1 && ran.err.contains(cause), "{ran:?}");
+    }
+    let ran = run(&mut tokenwire(&["decode", "--dialect", "anthropic"]), BODY).await;
+    assert!(ran.err.contains("try --dialect openai-chat"), "{ran:?}");
+    for cut in [20, 70, 90] {
+        assert_eq!(decode(&[], &BODY[..cut]).await.err.lines().count(), 1, "a cut is only a cut");
+    }
+}
+
+#[tokio::test]
 async fn wrong_usage_is_status_2_with_nothing_on_stdout() {
     for (arguments, expected) in [
         (&["decode", "--dialect", "antropic"][..], "anthropic"),
         (&["decode", "--dialect", "gemini", "no-such-file"], "no-such-file"),
+        (&["bench", "reply.sse"], "provided:\n  --dialect <DIALECT>\n\n"),
         (&["events", "--read-size", "0"], "--read-size"),
         (&["providers", "--config", "no-such-file"], "no-such-file"),
     ] {

@@ -1,15 +1,13 @@
-//! The commands that need no network: `decode`, `encode` and `events`.
+//! `tokenwire decode`: a recorded body to chunks.
 
-use std::io::{self, Write};
 use std::{num::NonZeroUsize, path::PathBuf};
 
 use clap::Args;
-use serde::Serialize;
-use tokenwire::{Assembler, Chunk, DecodeOptions, Decoder, Error, ErrorCode, Event, sse};
+use tokenwire::{Assembler, Chunk, DecodeOptions, Decoder, Error, ErrorCode, Event};
 
-use crate::connection::{Config, Tags};
+use super::misfit::Sample;
 use crate::output::{JsonLines, note};
-use crate::{exit::Exit, input};
+use crate::{connection::Tags, exit::Exit, input};
 
 #[derive(Args)]
 pub(crate) struct Decode {
@@ -51,8 +49,12 @@ impl Decode {
         let mut decoder = decoder.options(options);
         let assembler = Assembler::new(&self.dialect, "");
         let mut printer = Printer { assembler, out: JsonLines::new(), failure: None };
+        let mut sample = Sample::default();
         input::each_arrival(&self.file, read_size, |reads| {
-            reads.for_each(|bytes| decoder.feed(bytes, |event| printer.print(event)));
+            for bytes in reads {
+                sample.extend(bytes);
+                decoder.feed(bytes, |event| printer.print(event));
+            }
             printer.out.flush()?;
             Ok(!decoder.is_finished())
         })?;
@@ -61,7 +63,14 @@ impl Decode {
         if decoder.skipped() > 0 {
             note(format_args!("malformed events skipped: {}", decoder.skipped()));
         }
-        printer.failure.map_or(Ok(()), |error| Err(error.into()))
+        let Some(error) = printer.failure else { return Ok(()) };
+        use ErrorCode::{EmptyResponse, MalformedResponse, StreamClosed};
+        if matches!(error.code(), EmptyResponse | MalformedResponse | StreamClosed)
+            && let Some(advice) = sample.advice(&self.dialect)
+        {
+            note(advice);
+        }
+        Err(error.into())
     }
 }
 
@@ -79,71 +88,5 @@ impl Printer {
                 self.failure = reason.failure().cloned().map(Error::from);
             }
         });
-    }
-}
-
-#[derive(Args)]
-pub(crate) struct Encode {
-    /// The model, such as anthropic/claude-sonnet-4-5
-    #[arg(short, long, value_name = "ROUTE/MODEL")]
-    model: String,
-    #[command(flatten)]
-    config: Config,
-    /// The request, as JSON
-    #[arg(default_value = "-")]
-    file: PathBuf,
-}
-
-impl Encode {
-    pub(crate) fn run(self) -> Result<(), Exit> {
-        let request = input::request(&self.file)?.target(self.model);
-        let builder = self.config.builder()?;
-        let route = builder.get_route(&request.route)?;
-        let mut body = builder.build()?.provider(route).encode(&request)?;
-        body.push(b'\n');
-        Ok(io::stdout().write_all(&body)?)
-    }
-}
-
-#[derive(Args)]
-pub(crate) struct Events {
-    /// Feed the parser this many bytes at a time [default: 65536]
-    #[arg(long, value_name = "N")]
-    read_size: Option<NonZeroUsize>,
-    /// The event stream
-    #[arg(default_value = "-")]
-    file: PathBuf,
-}
-
-#[derive(Serialize)]
-struct Line<'a> {
-    event: &'a str,
-    data: &'a str,
-    id: &'a str,
-}
-
-impl Events {
-    pub(crate) fn run(self) -> Result<(), Exit> {
-        let (mut parser, mut out, mut events) = (sse::Parser::new(), JsonLines::new(), 0_u64);
-        input::each_arrival(&self.file, self.read_size, |mut reads| {
-            let parsed = reads.try_for_each(|mut bytes| {
-                while let Some(item) = parser.next(&mut bytes)? {
-                    if let sse::Item::Event(sse::Event { event, data, id }) = item {
-                        out.push(&Line { event, data, id });
-                        events += 1;
-                    }
-                }
-                Ok(())
-            });
-            out.flush()?;
-            parsed.map_err(|e: sse::Error| Error::new(ErrorCode::LimitExceeded, e.to_string()))?;
-            Ok(true)
-        })?;
-        if parser.leftover().is_some() {
-            note("the last event has no blank line after it, so it does not count");
-        } else if events == 0 {
-            note("no events: the input is not server-sent events in UTF-8");
-        }
-        Ok(())
     }
 }
