@@ -1,5 +1,6 @@
 //! Checks on data from outside. A type here can only be built by passing its check.
 
+mod inline;
 #[cfg(feature = "mcp")]
 mod mcp;
 #[cfg(feature = "checks")]
@@ -11,6 +12,7 @@ mod note;
 #[cfg(feature = "checks")]
 mod skill;
 
+pub use self::inline::InlineMedia;
 #[cfg(feature = "mcp")]
 pub use self::mcp::McpName;
 #[cfg(feature = "checks")]
@@ -20,7 +22,6 @@ pub use self::{
     note::{Note, NoteError},
     skill::{Skill, SkillResources},
 };
-use crate::Text;
 
 /// Declares text that has passed a check. Only this module and its children can wrap a value.
 macro_rules! checked_text {
@@ -96,41 +97,4 @@ const MAX_LEN: usize = 64;
 
 fn is_tool_character(character: char) -> bool {
     character.is_ascii_alphanumeric() || matches!(character, '_' | '-')
-}
-
-/// The bytes of an image or a document, of the type that they claim. `Media::data` builds it.
-///
-/// Neither can be changed afterwards:
-///
-/// ```compile_fail,E0616
-/// # use tokenwire_core::Media;
-/// let Ok(Media::Data(mut inline)) = Media::data("text/plain", "aGk=") else { return };
-/// inline.data = "not base64".into();
-/// ```
-#[derive(Clone, Debug, PartialEq, Eq)]
-#[cfg_attr(feature = "defmt", derive(defmt::Format))]
-#[cfg_attr(feature = "serde", derive(serde::Serialize), serde(rename_all = "camelCase"))]
-pub struct InlineMedia<'a> {
-    media_type: Text<'a>,
-    data: Text<'a>,
-}
-
-impl InlineMedia<'_> {
-    /// Such as `image/png`.
-    #[inline]
-    pub fn media_type(&self) -> &str {
-        &self.media_type
-    }
-
-    /// The bytes, in canonical base64.
-    #[inline]
-    pub fn data(&self) -> &str {
-        &self.data
-    }
-
-    /// Copies whatever is borrowed.
-    #[cfg(feature = "alloc")]
-    pub fn into_owned(self) -> InlineMedia<'static> {
-        InlineMedia { media_type: self.media_type.into_owned(), data: self.data.into_owned() }
-    }
 }

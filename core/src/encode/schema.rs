@@ -96,7 +96,7 @@ impl<'r> Rewriter<'r, '_> {
         let target = if inlines { self.target(reference, open) } else { None };
         let stays = !reference.is_empty() && target.is_none();
         self.kept_reference |= inlines && stays;
-        let closes = !inlines && is_object(schema);
+        let closes = !inlines && describes_object(schema);
         for member in Members::new(schema) {
             let is_overridden = core::iter::successors(outer, |merged| merged.outer)
                 .any(|merged| Members::new(merged.schema).any(|other| other.key == member.key));
@@ -218,7 +218,7 @@ fn has_type(schema: &str, name: &str) -> bool {
     is_spelled(types, name) || Members::new(types).any(|one| is_spelled(one.value, name))
 }
 
-fn is_object(schema: &str) -> bool {
+fn describes_object(schema: &str) -> bool {
     has_type(schema, "object") || !field(schema, "properties").is_empty()
 }
 

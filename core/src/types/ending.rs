@@ -83,3 +83,17 @@ pub struct Usage {
     #[cfg_attr(feature = "serde", serde(skip_serializing_if = "Option::is_none"))]
     pub reasoning_tokens: Option<u64>,
 }
+
+impl Usage {
+    /// The whole prompt, its cached parts included.
+    ///
+    /// ```
+    /// # use tokenwire_core::Usage;
+    /// let usage = Usage { input_tokens: 4, cache_read_tokens: Some(6), ..Usage::default() };
+    /// assert_eq!(usage.prompt_tokens(), 10);
+    /// ```
+    pub fn prompt_tokens(&self) -> u64 {
+        let cached = [self.cache_read_tokens, self.cache_write_tokens].into_iter().flatten();
+        cached.fold(self.input_tokens, u64::saturating_add)
+    }
+}

@@ -122,8 +122,7 @@ fn record_usage(span: &Span, usage: &Usage) {
     let count = |field, tokens: Option<u64>| {
         span.record(field, tokens.map(|tokens| i64::try_from(tokens).unwrap_or(i64::MAX)));
     };
-    let cached = [usage.cache_read_tokens, usage.cache_write_tokens].into_iter().flatten();
-    count("gen_ai.usage.input_tokens", Some(cached.fold(usage.input_tokens, u64::saturating_add)));
+    count("gen_ai.usage.input_tokens", Some(usage.prompt_tokens()));
     count("gen_ai.usage.output_tokens", Some(usage.output_tokens));
     count("gen_ai.usage.cache_read.input_tokens", usage.cache_read_tokens);
     count("gen_ai.usage.cache_creation.input_tokens", usage.cache_write_tokens);

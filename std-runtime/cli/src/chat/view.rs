@@ -110,8 +110,7 @@ fn summary(reply: &Reply, first_token: Duration, total: Duration) -> String {
         let some = |count: Option<u64>, what| {
             count.filter(|&count| count > 0).map(|count| format!(" ({count} {what})"))
         };
-        let from_cache = [usage.cache_read_tokens, usage.cache_write_tokens].into_iter().flatten();
-        let input = from_cache.fold(usage.input_tokens, u64::saturating_add);
+        let input = usage.prompt_tokens();
         let read = some(usage.cache_read_tokens, "cached").unwrap_or_default();
         let reasoning = some(usage.reasoning_tokens, "reasoning").unwrap_or_default();
         parts.push(format!("{input} tokens in{read}, {} out{reasoning}", usage.output_tokens));

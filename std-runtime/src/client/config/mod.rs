@@ -1,15 +1,16 @@
 //! Applies a TOML file to a client's builder.
 
+mod cache;
 mod file;
+mod route;
 
 use std::{fmt::Display, fs, io, ops::Range, path::Path};
 
-use reqwest::header::{HeaderName, HeaderValue};
 use toml::Spanned;
 
 use self::file::File;
 use super::ClientBuilder;
-use crate::{Credential, Error, Json, Route, RouteName};
+use crate::{Error, RouteName};
 
 /// What is wrong, and at which bytes of the file.
 struct Mistake(Range<usize>, String);
@@ -83,7 +84,7 @@ impl ClientBuilder {
                 })?,
             };
             fallbacks.push((name.get_ref().clone(), std::mem::take(&mut section.fallback)));
-            routes.push(route(base.name(name.into_inner()), section)?);
+            routes.push(route::apply(base.name(name.into_inner()), section)?);
         }
         self = routes.into_iter().fold(self, Self::route);
         for (name, targets) in fallbacks.into_iter().filter(|(_, targets)| !targets.is_empty()) {
@@ -95,121 +96,4 @@ impl ClientBuilder {
         }
         Ok(self)
     }
-
-    #[cfg(not(feature = "cache"))]
-    fn apply_cache(self, _: &file::Cache, _: &Path) -> Result<Self, Error> {
-        Err(Error::invalid("this program was built without a response cache"))
-    }
-
-    #[cfg(feature = "cache")]
-    #[allow(unused_variables, unreachable_code, reason = "each store is a feature")]
-    fn apply_cache(self, section: &file::Cache, directory: &Path) -> Result<Self, Error> {
-        use file::Store;
-
-        let file::Cache { store, dir, url, url_env, max_bytes, .. } = section;
-        let max_bytes = *max_bytes;
-        let mut cache: crate::Cache = match (store, dir, url, url_env) {
-            #[cfg(feature = "memory-cache")]
-            (Store::Memory, None, None, None) => {
-                crate::Cache::memory(max_bytes.unwrap_or(64 << 20))
-            }
-            #[cfg(feature = "disk-cache")]
-            (Store::Disk, dir, None, None) => {
-                let dir = directory.join(dir.as_deref().unwrap_or(Path::new("cache")));
-                crate::Cache::disk(dir, max_bytes.unwrap_or(1 << 30))
-            }
-            #[cfg(feature = "redis-cache")]
-            (Store::Redis, None, Some(url), None) if max_bytes.is_none() => {
-                if url.contains('@') || url.contains("pass=") {
-                    return Err(Error::invalid("`url` holds a credential; use `url_env`"));
-                }
-                crate::Cache::redis(url)?
-            }
-            #[cfg(feature = "redis-cache")]
-            (Store::Redis, None, None, Some(name)) if max_bytes.is_none() => {
-                let unset = |_| Error::invalid("the variable that `url_env` names is not set");
-                crate::Cache::redis(std::env::var(name).map_err(unset)?.trim())?
-            }
-            (store, ..) => {
-                return Err(Error::invalid(match store {
-                    Store::Memory => {
-                        "this store needs the `memory-cache` feature, and takes no `dir` or URL"
-                    }
-                    Store::Disk => "this store needs the `disk-cache` feature, and takes no URL",
-                    Store::Redis => {
-                        "this store needs the `redis-cache` feature and one of `url` and `url_env`, and takes no `dir` or `max_bytes`"
-                    }
-                }));
-            }
-        };
-        if let Some(age) = section.max_age {
-            cache = cache.max_age(age.into());
-        }
-        if let Some(bytes) = section.max_entry_bytes {
-            cache = cache.max_entry_bytes(bytes);
-        }
-        Ok(self.cache(cache.any_temperature(section.any_temperature)))
-    }
-}
-
-fn route(mut route: Route, section: file::Route) -> Result<Route, Mistake> {
-    if let Some(url) = &section.base_url {
-        route = route.base_url(url.get_ref());
-        let parsed = route.url().map_err(refused(url))?;
-        if parsed.query_pairs().any(|(name, _)| is_secret(&name)) {
-            return Err(mistake(url, "the URL holds a credential; use `key_env`"));
-        }
-    }
-    let home = route.base_url.clone().unwrap_or(route.adapter().endpoint().base_url.into());
-    let variable = |name: &Spanned<String>| {
-        crate::http::check_variable_name(name.get_ref()).map_err(refused(name))?;
-        Ok(Credential::env(name.get_ref()).only_for(&home))
-    };
-    let header = |name: &Spanned<String>| match HeaderName::try_from(name.get_ref()) {
-        Ok(_) => Ok(name.get_ref().clone()),
-        Err(error) => Err(mistake(name, error)),
-    };
-    if let Some(name) = &section.key_env {
-        route = route.credential(variable(name)?);
-    }
-    if let Some(name) = &section.key_header {
-        route = route.key_header(header(name)?);
-    }
-    for (name, value) in section.headers {
-        if is_secret(name.get_ref()) {
-            return Err(mistake(
-                &name,
-                "this header is a credential; use `key_env` or `headers_env`",
-            ));
-        }
-        HeaderValue::try_from(&value).map_err(|error| mistake(&name, error))?;
-        route = route.header(header(&name)?, value);
-    }
-    for (name, value) in &section.headers_env {
-        route = route.secret_header(header(name)?, variable(value)?);
-    }
-    let mut fields = section.extra;
-    fields.extend(section.remove.into_iter().map(|name| (name, serde_json::Value::Null)));
-    if !fields.is_empty() {
-        route = route.extra(Json::from(serde_json::Value::Object(fields)));
-    }
-    #[cfg(feature = "cache")]
-    if let Some(cached) = section.cache {
-        route = route.cached(cached);
-    }
-    if let Some(connect) = &section.timeouts.connect {
-        return Err(mistake(connect, "routes share connections: set this in the top `[timeouts]`"));
-    }
-    Ok(route.settings(move |settings| {
-        section.retry.apply(settings);
-        section.timeouts.apply(settings);
-        section.decode.apply(settings);
-    }))
-}
-
-/// Whether a header or a query parameter of this name carries a credential.
-fn is_secret(name: &str) -> bool {
-    let name = name.to_ascii_lowercase();
-    let endings = ["authorization", "-auth", "apikey", "api-key", "api_key", "token", "secret"];
-    matches!(&*name, "key" | "cookie" | "password") || endings.iter().any(|end| name.ends_with(end))
 }

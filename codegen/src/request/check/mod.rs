@@ -1,13 +1,16 @@
 //! Finds the mistakes in a request's templates, by following them from `body` down.
 
+mod completeness;
+mod patterns;
+
 use std::collections::BTreeSet;
 
 use proc_macro2::Span;
 use syn::{Error, Ident};
 
 use super::Request;
-use super::template::{Arm, Condition, Form, Hole, Pattern, Pick, Value, Walk};
-use super::vocabulary::{Entry, FEATURES, HOLES, KINDS, Type, resolve, template_name};
+use super::template::{Condition, Form, Hole, Pick, Value, Walk};
+use super::vocabulary::{Entry, HOLES, Type, resolve, template_name};
 use crate::suggest::{one_of, unknown};
 
 #[derive(Clone, Copy)]
@@ -73,46 +76,6 @@ impl Checker<'_> {
     fn missing(&mut self, span: Span, message: impl std::fmt::Display) {
         if !self.request.is_partial {
             self.fail(span, message);
-        }
-    }
-
-    /// No option is dropped silently, and no template is there for nothing.
-    fn completeness(&mut self, body: Span, item: Span) {
-        if !self.reached.contains("turns") {
-            return self.fail(body, "`body` has no conversation; add `\"messages\": turns`");
-        }
-        let holders = ["user", "assistant", "tool_result"].into_iter();
-        for holder in holders.filter(|holder| !self.placed.contains(&("text", holder))) {
-            if let Some(template) = self.request.templates.get(holder)
-                && self.reached.contains(holder)
-            {
-                let message = format!("`{holder}` drops its text; add `text` or `..blocks(text)`");
-                self.errors.push(Error::new(template.span, message));
-            }
-        }
-        for name in &self.request.own {
-            if !template_name(name).is_some_and(|name| self.reached.contains(name)) {
-                let usage = match name.to_string().as_str() {
-                    "tool" => "`tools` to `body`".into(),
-                    kind => format!("`..blocks({kind})` to a turn"),
-                };
-                self.fail(name.span(), format!("nothing uses `{name}`; add {usage}, or remove it"));
-            }
-        }
-        for feature in FEATURES {
-            let name = feature.name;
-            let is_mapped = match KINDS.iter().any(|(kind, _)| *kind == name) {
-                true => self
-                    .placed
-                    .iter()
-                    .any(|(kind, holder)| *kind == name && *holder != "tool_result"),
-                false => self.reached.contains(name),
-            };
-            if !is_mapped && !self.request.left_out.contains_key(name) {
-                let list = if feature.is_hint { "omits" } else { "unsupported" };
-                let help = format!("write `{}`, or add `{list}({name})`", feature.example);
-                self.fail(item, format!("`{name}` is neither mapped nor left out; {help}"));
-            }
         }
     }
 
@@ -306,53 +269,6 @@ impl Checker<'_> {
             Condition::Not(inner) => self.condition(inner, scope),
             Condition::All(all) | Condition::Any(all) => {
                 all.iter().for_each(|one| self.condition(one, scope));
-            }
-        }
-    }
-
-    fn arms(&mut self, subject: &Hole, arms: &[Arm], scope: Scope) {
-        self.patterns(subject, arms.iter().flat_map(|arm| &arm.patterns), scope);
-        for arm in arms.iter().skip_while(|arm| !arm.patterns.is_empty()).skip(1) {
-            self.fail(arm.value.span, "this is never used; put the `_` arm last");
-        }
-        arms.iter().for_each(|arm| self.value(&arm.value, scope));
-    }
-
-    fn patterns<'p>(
-        &mut self,
-        subject: &Hole,
-        all: impl Iterator<Item = &'p Pattern>,
-        scope: Scope,
-    ) {
-        let Some(entry) = self.hole(subject, scope) else { return };
-        let variants: Vec<_> = match entry.ty {
-            Type::Choice(variants) => variants.iter().map(|(name, _)| *name).collect(),
-            Type::Text | Type::Word | Type::Json => Vec::new(),
-            _ => {
-                let help = format!("write `a if {} else b`", entry.name);
-                return self.fail(subject.name.span(), format!("this has no variants; {help}"));
-            }
-        };
-        let mut seen = BTreeSet::new();
-        for pattern in all {
-            let word = pattern.word();
-            match pattern {
-                _ if !seen.insert(word.clone()) => {
-                    self.fail(pattern.span(), format!("`{word}` is matched twice; keep one"));
-                }
-                Pattern::Variant(_) if variants.is_empty() => {
-                    self.fail(
-                        pattern.span(),
-                        format!("this is text, so write \"{word}\" in quotes"),
-                    );
-                }
-                Pattern::Variant(name) if !variants.contains(&&*word) => {
-                    self.errors.push(unknown("variant", name, &variants));
-                }
-                Pattern::Text(_) if !variants.is_empty() && entry.name != "effort" => {
-                    self.fail(pattern.span(), format!("expected {}, unquoted", one_of(&variants)));
-                }
-                _ => {}
             }
         }
     }
