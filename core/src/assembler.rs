@@ -117,7 +117,7 @@ impl Assembler {
             }
             Event::ToolCallId { index, id } => self.block(index)?.id = Text::copy(id),
             Event::Citation { index, json } => {
-                self.block(index)?.citations.push(Json::compact(json))
+                self.block(index)?.citations.push(Json::compact(json));
             }
             Event::Replay { index, field, value } => self.block(index)?.note(field, value),
             Event::Model(model) => (self.origin.model, self.tag) = (Text::copy(model), None),

@@ -5,7 +5,7 @@ use quote::quote;
 
 use super::lower::{Action, Rule, Step};
 use super::names::Mode;
-use super::tables::Tables;
+use super::tables::{Tables, hex};
 use super::tree::NodeId;
 
 /// The body of a function of `event`, `facts` and `address`.
@@ -62,8 +62,4 @@ fn step(Step { node, action, .. }: &Step, scope: NodeId, tables: &Tables) -> Tok
         Some(mask) => quote!(if facts.any(#mask) { #code }),
         None => code,
     }
-}
-
-fn hex(bits: u64) -> TokenStream {
-    format!("{bits:#x}").parse().unwrap_or_default()
 }

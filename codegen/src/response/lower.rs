@@ -122,10 +122,9 @@ impl Lowered {
                 lowering.error(shape.span(), help);
             }
         }
-        if !Tables::new(&lowering.out).fit(&lowering.out.tree) {
-            let help = "the rules look at too many values: 255 places, 255 keys and literals, and \
-                        62 conditions and captures outside arrays or in one element; use a shape \
-                        in fewer places";
+        if !Tables::new(&lowering.out).fit() {
+            let help = "the rules look at too many values: 255 places, and 62 conditions and \
+                        captures outside arrays or in one element; use a shape in fewer places";
             lowering.error(name.span(), help);
         }
         errors.append(&mut lowering.errors);
@@ -226,6 +225,9 @@ impl<'s> Lowering<'s> {
                     let kind = self.block_kind(kind, *span);
                     self.out.tree.want(node, want::PRESENCE);
                     self.out.tree.want_as_extra(node, want::RAW);
+                    // Once it is known where the members end, a large one is not walked twice.
+                    let other = self.out.tree.other(node);
+                    self.out.tree.want_as_extra(other, want::RAW);
                     rule.triggers.push(node);
                     rule.add(Phase::Replay, node, call!(rest(#kind, &[#(#taken),*], address)));
                 }

@@ -7,7 +7,7 @@ use syn::{Error, Lit, LitStr, Result, Token, braced, bracketed, ext::IdentExt, t
 use super::names::{Capture, Verb};
 use crate::settings::commas;
 
-/// The longest key or event name. The decoder keeps no more of one that a read has cut.
+/// The longest key, literal or event name. The decoder keeps no more of one that a read has cut.
 pub(super) const MAX_NAME: usize = 46;
 
 /// `[else] [Shape] [event = "name",] [PATTERN] [=> verb, ..]`
@@ -125,7 +125,7 @@ fn single(input: ParseStream<'_>) -> Result<Pattern> {
         input.parse().map(Pattern::Shape)
     } else if input.peek(Lit) && input.cursor().ident().is_none_or(|(word, _)| word != "false") {
         Ok(Pattern::Literal(vec![match input.parse()? {
-            Lit::Str(text) if !text.value().is_empty() => text.value(),
+            Lit::Str(text) if !text.value().is_empty() => short(text)?.value(),
             Lit::Int(number) => number.base10_digits().into(),
             Lit::Bool(_) => "true".into(),
             _ => {
@@ -167,8 +167,10 @@ fn object(input: ParseStream<'_>) -> Result<Pattern> {
 }
 
 fn short_name(input: ParseStream<'_>) -> Result<LitStr> {
-    let name: LitStr =
-        input.parse().map_err(|e| Error::new(e.span(), "expected a name in quotes"))?;
+    short(input.parse().map_err(|e| Error::new(e.span(), "expected a name in quotes"))?)
+}
+
+fn short(name: LitStr) -> Result<LitStr> {
     if name.value().len() > MAX_NAME {
         return Err(Error::new(name.span(), format!("a name may have at most {MAX_NAME} bytes")));
     }

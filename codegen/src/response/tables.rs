@@ -1,5 +1,7 @@
 //! Numbers the nodes and the facts, and writes the tree as the core's constant tables.
 
+use std::collections::BTreeMap;
+
 use proc_macro2::{Literal, TokenStream};
 use quote::{format_ident, quote};
 
@@ -41,21 +43,25 @@ impl Tables {
         tables
     }
 
-    /// Whether the numbers of nodes, keys and facts fit the tables' fields.
-    pub(super) fn fit(&self, tree: &Tree) -> bool {
-        self.places.len() <= 255
-            && self.keys(tree).len() <= 255
-            && self.facts.iter().all(|facts| facts.len() <= MAX_FACTS)
+    /// Whether the numbers of nodes and facts fit the tables' fields.
+    pub(super) fn fit(&self) -> bool {
+        self.places.len() <= 255 && self.facts.iter().all(|facts| facts.len() <= MAX_FACTS)
     }
 
     /// The fields of a `Dialect` that say which values are wanted.
     pub(super) fn write(&self, tree: &Tree) -> TokenStream {
         let mut nodes = Vec::from_iter(tree.0.iter().enumerate());
         nodes.sort_by_key(|&(id, _)| self.places[id].number);
-        let (nodes, keys) =
-            (nodes.into_iter().map(|(id, node)| self.node(id, node)), self.keys(tree));
+        let keys = nodes.iter().flat_map(|&(id, node)| self.keys(id, node));
+        let (nodes, literals) = (nodes.iter().map(|&(id, node)| self.node(id, node)), self.literals());
         let reads_names = self.facts.iter().flatten().any(|fact| matches!(fact, Fact::Event(_)));
-        quote!(nodes: &[#(#nodes),*], keys: &const { Keys::new([#(#keys),*]) }, reads_names: #reads_names)
+        quote! {
+            nodes: &[#(#nodes),*],
+            #[allow(unused_variables)]
+            child: |node, text, whole| match (node, text.len()) { #(#keys,)* _ => NONE },
+            literals: |node, text| match (node, text.len()) { #(#literals,)* _ => 0 },
+            reads_names: #reads_names
+        }
     }
 
     fn gather(&mut self, rules: &[Rule]) {
@@ -93,29 +99,39 @@ impl Tables {
         node.into().map_or(quote!(NONE), |node| number(self.places[node].number))
     }
 
-    fn keys(&self, tree: &Tree) -> Vec<TokenStream> {
-        let mut keys = Vec::new();
-        for (id, node) in tree.0.iter().enumerate() {
-            for (spellings, to) in &node.fields {
-                keys.extend(spellings.iter().map(|key| {
-                    let kind = if key.whole { quote!(Whole) } else { quote!(Always) };
-                    let (node, name, to) = (self.number(id), key.name.value(), self.number(*to));
-                    quote!(Key::new(KeyKind::#kind, #node, #name, #to))
-                }));
-            }
-        }
+    /// An arm for each key of an object, which gives the node of its value.
+    fn keys(&self, id: NodeId, node: &Node) -> impl Iterator<Item = TokenStream> {
+        let keys = node.fields.iter().flat_map(|(keys, to)| keys.iter().map(move |key| (key, *to)));
+        let (object, other) = (self.number(id), node.other.map(|other| self.number(other)));
+        let keys = keys.map(move |(key, to)| {
+            let (test, to) = (self.spelled(Some(id), &key.name.value()), self.number(to));
+            let whole = key.whole.then(|| quote!(&& whole));
+            quote!(#test #whole => #to)
+        });
+        keys.chain(other.map(|other| quote!((#object, _) => #other)))
+    }
+
+    /// An arm for each literal, which gives the facts that it makes true.
+    fn literals(&self) -> impl Iterator<Item = TokenStream> {
+        let mut literals = BTreeMap::<_, u64>::new();
         for (fact, bit) in self.facts.iter().flat_map(|facts| facts.iter().zip(1..)) {
             let (node, texts) = match fact {
                 Fact::Present(_) => continue,
-                Fact::OneOf(node, texts) => (self.number(*node), &texts[..]),
-                Fact::Event(name) => (self.number(None), std::slice::from_ref(name)),
+                Fact::OneOf(node, texts) => (Some(*node), &texts[..]),
+                Fact::Event(name) => (None, std::slice::from_ref(name)),
             };
-            let bit = number(bit);
-            keys.extend(
-                texts.iter().map(|text| quote!(Key::new(KeyKind::Literal, #node, #text, #bit))),
-            );
+            texts.iter().for_each(|text| *literals.entry((node, text)).or_default() |= 1 << bit);
         }
-        keys
+        literals.into_iter().map(|((node, text), bits)| {
+            let (test, bits) = (self.spelled(node, text), hex(bits));
+            quote!(#test => #bits)
+        })
+    }
+
+    fn spelled(&self, node: Option<NodeId>, text: &str) -> TokenStream {
+        let (node, len) = (self.number(node), number(text.len()));
+        let text = Literal::byte_string(text.as_bytes());
+        quote!((#node, #len) if spells(text, #text))
     }
 
     fn node(&self, id: NodeId, node: &Node) -> TokenStream {
@@ -139,4 +155,8 @@ impl Tables {
 fn number(number: usize) -> TokenStream {
     let number = Literal::usize_unsuffixed(number);
     quote!(#number)
+}
+
+pub(super) fn hex(bits: u64) -> TokenStream {
+    format!("{bits:#x}").parse().unwrap_or_default()
 }

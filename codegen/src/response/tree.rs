@@ -23,6 +23,8 @@ pub(super) const ROOT: NodeId = 0;
 pub(super) struct Node {
     /// Each field with all its spellings.
     pub(super) fields: Vec<(Vec<Key>, NodeId)>,
+    /// The value at any other key.
+    pub(super) other: Option<NodeId>,
     pub(super) element: Option<NodeId>,
     /// Without and with the extras.
     pub(super) wants: [u8; 2],
@@ -62,6 +64,11 @@ impl Tree {
         Ok(node)
     }
 
+    pub(super) fn other(&mut self, object: NodeId) -> NodeId {
+        let other = self.0[object].other.unwrap_or_else(|| self.add());
+        *self.0[object].other.insert(other)
+    }
+
     pub(super) fn element(&mut self, array: NodeId) -> NodeId {
         let element = self.0[array].element.unwrap_or_else(|| self.add());
         self.0[array].element = Some(element);
@@ -92,9 +99,8 @@ impl Tree {
                 places[above].last = number;
             }
             pending.extend(node.element.map(|element| (element, id, inner_scope, element)));
-            pending.extend(
-                node.fields.iter().rev().map(|field| (field.1, id, inner_scope, inner_scope)),
-            );
+            let fields = node.fields.iter().map(|field| field.1).chain(node.other);
+            pending.extend(fields.rev().map(|field| (field, id, inner_scope, inner_scope)));
         }
         places
     }

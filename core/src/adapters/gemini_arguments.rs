@@ -111,6 +111,12 @@ impl Position {
 impl<'a> Step<'a> {
     /// Takes `.key`, `['key']` or `[0]` from a path that still has the escapes of its JSON string.
     fn take(path: &mut &'a str) -> Option<Self> {
+        if let Some(keys) = path.strip_prefix(".") {
+            let end = keys.bytes().position(|byte| matches!(byte, b'.' | b'['));
+            let (key, rest) = keys.split_at_checked(end.unwrap_or(keys.len()))?;
+            *path = rest;
+            return Some(Self::Key(key));
+        }
         let mut between = |start: &str, end: &str| {
             let inside = path.strip_prefix(start)?;
             let mut places = inside.as_bytes().windows(end.len());
@@ -119,15 +125,8 @@ impl<'a> Step<'a> {
             *path = rest.get(end.len()..)?;
             Some(name)
         };
-        if let Some(key) = between("['", "']").or_else(|| between("[\\\"", "\\\"]")) {
-            return Some(Self::Key(key));
-        } else if let Some(index) = between("[", "]") {
-            return Some(Self::Index(index));
-        }
-        let (key, rest) = (path.strip_prefix(".")?, path);
-        let end = key.bytes().position(|byte| matches!(byte, b'.' | b'[')).unwrap_or(key.len());
-        *rest = key.get(end..)?;
-        key.get(..end).map(Self::Key)
+        let key = between("['", "']").or_else(|| between("[\\\"", "\\\"]"));
+        key.map(Self::Key).or_else(|| between("[", "]").map(Self::Index))
     }
 
     fn hash(&self) -> u32 {

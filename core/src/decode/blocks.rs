@@ -98,7 +98,7 @@ impl Blocks {
     pub(super) fn configure(&mut self, options: &DecodeOptions) {
         self.output.room = options.max_reply_bytes;
         self.splitter = Splitter::new(options.think_tags);
-        (self.blocks_left, self.extras) = (options.max_blocks.min(MUTED), options.extras);
+        (self.blocks_left, self.extras) = (options.max_blocks, options.extras);
     }
 
     /// The position of the latest open block of `kind` at `address`.

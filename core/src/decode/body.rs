@@ -4,7 +4,6 @@ use super::dialect::Framing;
 #[cfg(feature = "event-stream")]
 use super::event_stream::Frames;
 use super::fault::{self, Result};
-use super::keys::KeyKind;
 use super::output::Sink;
 use super::payload::Payload;
 use super::reply::Progress;
@@ -76,12 +75,12 @@ impl<'s> Body<'s> {
         {
             return self.progress.fault(fault, sink);
         }
-        let whole_body = self.payload.capture.is_whole_body() && !self.payload.has_data;
+        let whole_body = self.payload.capture.is_whole_body && !self.payload.has_data;
         let foreign = !self.payload.recognised || (whole_body && self.progress.blocks.started == 0);
         match self.progress.outcome {
             Some(_) => self.progress.complete(sink),
             None if usable && self.substantial && foreign => {
-                self.progress.fault(fault::FOREIGN, sink)
+                self.progress.fault(fault::FOREIGN, sink);
             }
             None => self.progress.fault(fault::CUT, sink),
         }
@@ -100,9 +99,7 @@ impl<'s> Body<'s> {
                 0x1F => return Err(fault::GZIP),
                 0xFE | 0xFF => return Err(fault::UTF16),
                 b'{' | b'[' => {
-                    if framing != Framing::Ndjson {
-                        self.payload.capture.last_kind = KeyKind::Whole;
-                    }
+                    self.payload.capture.is_whole_body = framing != Framing::Ndjson;
                     Framer::Json
                 }
                 #[cfg(feature = "event-stream")]
@@ -178,7 +175,7 @@ impl<'s> Body<'s> {
         }
         // A stream's line ends its value, so that a broken one does not take the next with it. The
         // first value may be a whole reply, spread over lines; if it is broken, nothing follows.
-        let by_lines = !payload.capture.is_whole_body() && payload.recognised;
+        let by_lines = !payload.capture.is_whole_body && payload.recognised;
         let allowed = input.get(..=payload.room()).unwrap_or(input);
         let end = payload.scan_value(allowed, by_lines);
         let piece = match payload.has_failed() {

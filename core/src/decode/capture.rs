@@ -4,7 +4,6 @@ use core::ops::Range;
 
 use super::Dialect;
 use super::dialect::{NONE, Node};
-use super::keys::{KeyKind, Keys};
 use super::tape::Tape;
 use crate::json::{Kind, Visitor};
 use crate::storage::Word;
@@ -12,7 +11,7 @@ use crate::storage::Word;
 #[derive(Debug)]
 pub(super) struct Capture {
     nodes: &'static [Node],
-    keys: &'static Keys,
+    child: fn(u8, &[u8], bool) -> u8,
     pub(super) tape: Tape,
     /// The innermost container that is a node.
     container: u8,
@@ -23,10 +22,11 @@ pub(super) struct Capture {
     in_scalar: bool,
     /// The start of a key that a read has cut.
     key: Word,
-    pub(super) knows_a_key: bool,
+    /// The bits that all keys' nodes have, which is `NONE` until one is known.
+    found: u8,
     pub(super) extras: bool,
-    /// The last kind of key that counts.
-    pub(super) last_kind: KeyKind,
+    /// The body is one reply, and not a stream.
+    pub(super) is_whole_body: bool,
 }
 
 impl Capture {
@@ -34,16 +34,16 @@ impl Capture {
     pub(super) fn new(dialect: &'static Dialect, grows: bool) -> Self {
         Self {
             nodes: dialect.nodes,
-            keys: dialect.keys,
+            child: dialect.child,
             tape: Tape::new(grows),
             container: 0,
             next: 0,
             unwanted: 0,
             in_scalar: false,
             key: Word::default(),
-            knows_a_key: false,
+            found: NONE,
             extras: true,
-            last_kind: KeyKind::Always,
+            is_whole_body: false,
         }
     }
 
@@ -54,21 +54,13 @@ impl Capture {
         self.tape.clear();
     }
 
-    pub(super) fn is_whole_body(&self) -> bool {
-        self.last_kind == KeyKind::Whole
-    }
-
     #[inline(always)]
     fn wants(&self, node: &Node) -> u8 {
         node.wants[usize::from(self.extras)]
     }
 
-    #[inline(always)]
-    fn look_up(&mut self, name: &[u8]) {
-        self.next = NONE;
-        if let Some(key) = self.keys.find(self.container, name, |key| key.kind <= self.last_kind) {
-            (self.next, self.knows_a_key) = (key.to, true);
-        }
+    pub(super) fn knows_a_key(&self) -> bool {
+        self.found != NONE
     }
 
     /// Whether the next value's bytes are wanted, if it is wanted at all.
@@ -103,8 +95,11 @@ impl Visitor for Capture {
     #[inline(always)]
     fn plain_key(&mut self, input: &[u8], span: Range<usize>) {
         // Inside an unwanted container, `next` stays `NONE`.
-        if self.unwanted == 0 {
-            self.look_up(input.get(span).unwrap_or_default());
+        if self.unwanted == 0
+            && let Some(key) = input.get(span)
+        {
+            self.next = (self.child)(self.container, key, self.is_whole_body);
+            self.found &= self.next;
         }
     }
 

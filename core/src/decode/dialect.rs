@@ -1,7 +1,6 @@
 //! What the derive makes of a spec's response half.
 
 use super::fault::Result;
-use super::keys::Keys;
 use super::mapping::{Facts, Mapping};
 use crate::ErrorCode;
 
@@ -15,8 +14,12 @@ pub struct Dialect {
     pub terminator: &'static str,
     #[doc(hidden)]
     pub nodes: &'static [Node],
+    /// The node of the value at an object's key, or `NONE`. Some count only in a whole body.
     #[doc(hidden)]
-    pub keys: &'static Keys,
+    pub child: fn(node: u8, key: &[u8], whole: bool) -> u8,
+    /// The facts that a value makes true. At the node `NONE`, it is the event's name.
+    #[doc(hidden)]
+    pub literals: fn(node: u8, text: &[u8]) -> u64,
     /// Some rule asks for an event's name.
     #[doc(hidden)]
     pub reads_names: bool,
@@ -26,6 +29,15 @@ pub struct Dialect {
     /// What finish reasons and error codes mean.
     #[doc(hidden)]
     pub words: &'static [(&'static str, Outcome)],
+}
+
+/// No key or literal is longer.
+pub(super) const MAX_NAME: usize = 46;
+
+/// Whether `text`, which has the length of `name`, is that name.
+#[cfg_attr(feature = "alloc", inline(always))]
+pub fn spells(text: &[u8], name: &[u8]) -> bool {
+    text == name
 }
 
 /// How a dialect's streams are cut into events.

@@ -13,7 +13,6 @@ mod event;
 mod event_stream;
 mod fault;
 mod hook;
-mod keys;
 mod mapping;
 #[cfg(feature = "alloc")]
 mod memo;
@@ -40,8 +39,7 @@ use crate::storage::Buffer;
 /// What the derive's output names.
 pub(crate) mod generated {
     pub use super::blocks::Address;
-    pub use super::dialect::{Count, Framing, NONE, Node, Outcome, UNASKED};
-    pub use super::keys::{Key, KeyKind, Keys};
+    pub use super::dialect::{Count, Framing, NONE, Node, Outcome, UNASKED, spells};
 }
 
 /// Decodes one reply, from reads of any size. It does no I/O.

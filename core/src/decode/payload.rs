@@ -228,7 +228,7 @@ impl<'s> Payload<'s> {
         } else {
             self.capture.tape.finish(piece, &mut self.scratch);
         }
-        self.run_rules(piece, progress, sink).map(|()| true)
+        self.run_rules(piece, true, progress, sink).map(|()| true)
     }
 
     /// Scans an object that `input` holds whole, as a payload of one piece, and returns its length.
@@ -237,26 +237,30 @@ impl<'s> Payload<'s> {
     #[inline(always)]
     pub(super) fn scan_whole(&mut self, input: &[u8]) -> Option<usize> {
         self.begin();
-        let end = self.scanner.advance(input, true, &mut self.capture).ok()?;
-        (self.scanner.is_done() && !self.capture.tape.overflowed).then_some(end)
+        let end = self.scanner.scan_compact(input, &mut self.capture)?;
+        (!self.capture.tape.overflowed).then_some(end)
     }
 
+    /// An event that was not `framed` comes from `scan_whole`: it has no name, and nothing stored.
     #[inline(always)]
     pub(super) fn run_rules(
         &mut self,
         piece: &[u8],
+        framed: bool,
         progress: &mut Progress,
         sink: &mut Sink<'_>,
     ) -> Result {
+        self.recognised |= self.capture.knows_a_key();
         let (mut piece, mut said) = (piece, Said::default());
-        said.failed = self.is_error || same_bytes(&self.name, b"error");
-        if self.is_error {
+        said.failed = framed && (self.is_error || same_bytes(&self.name, b"error"));
+        if framed && self.is_error {
             piece = if self.has_data { &self.scratch } else { &[] };
             said.error = Some((piece, self.error.is_none()));
         }
-        self.recognised |= self.capture.knows_a_key;
+        let (name, scratch): (&[u8], &[u8]) =
+            if framed { (&self.name, &self.scratch) } else { (&[], &[]) };
         self.trace = Trace::default();
-        let (dialect, name, scratch) = (self.dialect, &*self.name, &*self.scratch);
+        let dialect = self.dialect;
         let (entries, trace, scope) = (&*self.capture.tape.entries, &mut self.trace, 0..0);
         Mapping { dialect, name, entries, scope, piece, scratch, progress, sink, trace, said }.run()
     }

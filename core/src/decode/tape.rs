@@ -43,7 +43,14 @@ impl Entry {
     /// A string comes without its quotes, and still escaped.
     #[inline]
     pub(super) fn bytes<'a>(&self, piece: &'a [u8], scratch: &'a [u8]) -> Option<&'a [u8]> {
-        if self.is_stored() { scratch } else { piece }.get(self.span())
+        // The offset of a stored value is beyond any piece.
+        let in_piece = self.start as u32 as usize;
+        piece.get(in_piece..in_piece.wrapping_add(self.len as u32 as usize)).or_else(|| self.stored(scratch))
+    }
+
+    #[cold]
+    fn stored<'a>(&self, scratch: &'a [u8]) -> Option<&'a [u8]> {
+        scratch.get(self.span()).filter(|_| self.is_stored())
     }
 
     fn is_open(&self) -> bool {

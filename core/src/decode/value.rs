@@ -52,9 +52,14 @@ impl<'a> WireValue<'a> {
 
     /// A count. Some providers write one as `12.0`, or as a string.
     pub(super) fn count(self) -> Option<u32> {
-        let mut digits = self.raw.iter().take_while(|&&byte| byte != b'.');
-        digits.try_fold(0_u32, |count, &digit| {
-            Some(count.saturating_mul(10).saturating_add(char::from(digit).to_digit(10)?))
-        })
+        let mut count = 0;
+        for &byte in self.raw {
+            count = match byte {
+                b'0'..=b'9' => (count * 10 + u64::from(byte - b'0')).min(u32::MAX.into()),
+                b'.' => break,
+                _ => return None,
+            };
+        }
+        Some(count as u32)
     }
 }

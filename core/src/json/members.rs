@@ -6,8 +6,9 @@ use crate::unchecked::runs;
 /// The members of an object or the elements of an array. Any other value has none.
 #[derive(Clone, Debug)]
 pub(crate) struct Members<'a> {
-    /// What follows the last member, from its comma or the opening bracket.
-    rest: &'a str,
+    json: &'a str,
+    /// Where the comma or the opening bracket before the next member is sought.
+    at: usize,
     keyed: bool,
 }
 
@@ -26,20 +27,43 @@ impl Member<'_> {
 
 impl<'a> Members<'a> {
     pub(crate) fn new(json: &'a str) -> Self {
-        let rest = json.trim_ascii_start();
-        Self { rest, keyed: rest.as_bytes().first() == Some(&b'{') }
+        let json = json.trim_ascii_start();
+        Self { json, at: 0, keyed: json.as_bytes().first() == Some(&b'{') }
     }
 
-    /// Takes a separator and the value after it.
+    /// Passes a separator, and returns where the value after it starts.
+    #[inline(always)]
+    fn after_separator(&self, mut at: usize) -> Option<usize> {
+        let (json, mut separated) = (self.json.as_bytes(), false);
+        loop {
+            match json.get(at)? {
+                ..=b' ' => {}
+                _ if separated => return Some(at),
+                b'{' | b'[' | b',' | b':' => separated = true,
+                _ => return None,
+            }
+            at += 1;
+        }
+    }
+
+    /// Like `next`. Given the text from a value on, `known_len` may tell how long the value is.
     #[inline]
-    fn take_value(&mut self) -> Option<&'a str> {
-        let [b'{' | b'[' | b',' | b':', rest @ ..] = self.rest.as_bytes().trim_ascii_start() else {
-            return None;
+    pub(crate) fn next_with(
+        &mut self,
+        known_len: &mut dyn FnMut(&[u8]) -> Option<usize>,
+    ) -> Option<Member<'a>> {
+        let json = self.json.as_bytes();
+        let (mut key, mut start) = ("", self.after_separator(self.at)?);
+        if self.keyed {
+            json.get(start).filter(|&&byte| byte == b'"')?;
+            let end = string_end(json, start + 1)?;
+            (key, start) = (self.json.get(start + 1..end)?, self.after_separator(end + 1)?);
+        }
+        self.at = match json.get(start..)? {
+            [b'"', ..] => string_end(json, start + 1)? + 1,
+            rest => known_len(rest).map(|len| start + len).or_else(|| value_end(json, start))?,
         };
-        let start = self.rest.len() - rest.trim_ascii_start().len();
-        let (before, rest) = self.rest.split_at_checked(value_end(self.rest.as_bytes(), start)?)?;
-        self.rest = rest;
-        before.get(start..)
+        Some(Member { key, value: self.json.get(start..self.at)? })
     }
 }
 
@@ -47,25 +71,28 @@ impl<'a> Iterator for Members<'a> {
     type Item = Member<'a>;
 
     fn next(&mut self) -> Option<Member<'a>> {
-        let key = if self.keyed { unquote(self.take_value()?)? } else { "" };
-        Some(Member { key, value: self.take_value()? })
+        self.next_with(&mut |_| None)
     }
 }
 
-/// The JSON is valid, so only strings and brackets need following.
+/// The index of the closing quote.
+#[inline(always)]
+fn string_end(json: &[u8], mut at: usize) -> Option<usize> {
+    loop {
+        at = runs::plain_end(json, at);
+        if *json.get(at)? == b'"' {
+            return Some(at);
+        }
+        at += 2;
+    }
+}
+
+/// The end of a value that is no string. It is valid, so only strings and brackets need following.
 fn value_end(json: &[u8], start: usize) -> Option<usize> {
     let (mut at, mut depth) = (start, 0_usize);
     loop {
         match json.get(at)? {
-            b'"' => {
-                at = runs::plain_end(json, at + 1);
-                while *json.get(at)? != b'"' {
-                    at = runs::plain_end(json, at + 2);
-                }
-                if depth == 0 {
-                    return Some(at + 1);
-                }
-            }
+            b'"' => at = string_end(json, at + 1)?,
             b'{' | b'[' => depth += 1,
             b'}' | b']' | b',' | ..=b' ' if depth == 0 => return (at > start).then_some(at),
             b'}' | b']' => depth -= 1,

@@ -21,7 +21,7 @@ impl NumberScanner {
     /// The end of a number that lies within `input`.
     #[inline(always)]
     pub(crate) fn whole(input: &[u8], at: usize) -> Option<usize> {
-        whole_integer_end(input, at).or_else(|| Self::Start.scan(input, at).ok()?)
+        plain_end(input, at).or_else(|| Self::Start.scan(input, at).ok()?)
     }
 
     /// The index after the number, or `None` if it may go on in the next read.
@@ -56,18 +56,22 @@ impl NumberScanner {
     }
 }
 
-/// The end of the number at `start`, if it is plain digits and something follows it.
+/// The end of the number at `start`, if it has no sign or exponent and something follows it.
 #[inline(always)]
-fn whole_integer_end(input: &[u8], start: usize) -> Option<usize> {
-    let mut end = start + 1;
-    match input.get(start)? {
-        b'0' => {}
-        b'1'..=b'9' => {
-            while input.get(end)?.is_ascii_digit() {
-                end += 1;
-            }
+fn plain_end(input: &[u8], start: usize) -> Option<usize> {
+    let digits_end = |mut at: usize| loop {
+        match *input.get(at)? {
+            b'0'..=b'9' => at += 1,
+            byte => return Some((at, byte)),
         }
+    };
+    let (mut end, mut next) = match input.get(start)? {
+        b'0' => (start + 1, *input.get(start + 1)?),
+        b'1'..=b'9' => digits_end(start + 1)?,
         _ => return None,
+    };
+    if next == b'.' {
+        (end, next) = digits_end(end + 1).filter(|&(after, _)| after > end + 1)?;
     }
-    (*input.get(end)? != b'.' && *input.get(end)? | 0x20 != b'e').then_some(end)
+    (next | 0x20 != b'e').then_some(end)
 }

@@ -77,10 +77,17 @@ impl<const BELOW: u8, const QUOTING: bool> Stops<BELOW, true, QUOTING> {
     /// Like `find`, and gives the run as text.
     #[inline(always)]
     fn run(bytes: &[u8], at: usize) -> &str {
-        let run = bytes.get(at..Self::find(bytes, at)).unwrap_or_default();
+        let Some(run) = bytes.get(at..Self::find(bytes, at)) else { return nothing() };
         // SAFETY: the run ends at the first byte that is not ASCII, and ASCII is UTF-8.
         unsafe { core::str::from_utf8_unchecked(run) }
     }
+}
+
+/// A call, so that the usual way takes a branch and not a row of conditional moves.
+#[cold]
+#[inline(never)]
+fn nothing() -> &'static str {
+    core::hint::black_box("")
 }
 
 /// The ASCII text from `at` that stands for itself inside a JSON string.

@@ -42,8 +42,8 @@ impl<const BELOW: u8, const NON_ASCII: bool, const QUOTING: bool> Stops<BELOW, N
     #[cfg(feature = "alloc")]
     #[inline(always)]
     pub(super) fn in_64(bytes: &[u8; 64]) -> u64 {
-        // SAFETY: each of the four blocks lies within `bytes`.
         (0..4).fold(0, |found, at| {
+            // SAFETY: each of the four blocks lies within `bytes`.
             found | u64::from(unsafe { Self::in_16(bytes, 16 * at) }) << (16 * at)
         })
     }
@@ -120,7 +120,14 @@ impl<const BELOW: u8, const NON_ASCII: bool, const QUOTING: bool> Stops<BELOW, N
             ))
         };
         let (blocks, rest) = bytes.get(at..).unwrap_or_default().as_chunks::<32>();
-        for block in blocks {
+        let (pairs, odd) = blocks.as_chunks::<2>();
+        for [first, second] in pairs {
+            match in_32(first) | in_32(second) << 32 {
+                0 => at += 64,
+                found => return at + found.trailing_zeros() as usize,
+            }
+        }
+        if let [block] = odd {
             match in_32(block) {
                 0 => at += 32,
                 found => return at + found.trailing_zeros() as usize,

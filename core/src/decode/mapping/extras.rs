@@ -62,7 +62,17 @@ impl Mapping<'_, '_> {
         let Some(at) = self.find_extra(node) else { return Ok(()) };
         let Some(slot) = self.first_to_give(kind, REST, address) else { return Ok(()) };
         let object = Some(self.peek(at)?).filter(|value| value.kind == Kind::Object);
-        for member in Members::new(object.unwrap_or_default().raw()) {
+        let (mut entries, piece) = (self.entries.get(at + 1..).unwrap_or_default(), self.piece);
+        // The tape has the members that are containers, in order, which saves walking them again.
+        let mut noted_len = |rest: &[u8]| loop {
+            let value = entries.first()?.bytes(piece, &[])?;
+            if value.as_ptr() >= rest.as_ptr() {
+                return (value.as_ptr() == rest.as_ptr()).then_some(value.len());
+            }
+            entries = entries.get(1..)?;
+        };
+        let mut members = Members::new(object.unwrap_or_default().raw());
+        while let Some(member) = members.next_with(&mut noted_len) {
             if !taken.iter().any(|key| member.is(key)) {
                 self.give(slot, member.key, ReplayValue::Json(member.value))?;
             }

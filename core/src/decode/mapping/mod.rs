@@ -11,7 +11,7 @@ use core::ops::Range;
 
 pub(super) use self::notes::Said;
 use super::blocks::Address;
-use super::dialect::{NONE, Node};
+use super::dialect::{MAX_NAME, NONE, Node};
 use super::fault::{self, Result};
 use super::output::Sink;
 use super::reply::Progress;
@@ -69,7 +69,7 @@ impl<'a> Mapping<'a, '_> {
     pub(super) fn run(&mut self) -> Result {
         let Facts(mut facts) = self.survey(0, 0)?;
         if self.dialect.reads_names {
-            facts |= self.dialect.keys.literals(NONE, self.name);
+            facts |= (self.dialect.literals)(NONE, self.name);
         }
         (self.dialect.map)(self, Facts(facts))?;
         self.conclude();
@@ -77,26 +77,28 @@ impl<'a> Mapping<'a, '_> {
     }
 
     /// Makes the values below `head`, from `start` on, the scope. Each literal is compared here, once.
-    #[inline]
+    #[cfg_attr(feature = "alloc", inline(always))]
     fn survey(&mut self, head: u8, start: usize) -> Result<Facts> {
         let nodes = self.dialect.nodes;
         let last = nodes.get(usize::from(head)).map_or(0, |node| node.last);
         let (mut end, mut facts) = (start, 0);
-        for entry in self.entries.get(start..).unwrap_or_default() {
-            let Some(node) = nodes.get(usize::from(entry.node)) else { break };
+        let mut entries = self.entries.get(start..).unwrap_or_default().iter();
+        if head != 0 && let Some(entry) = entries.next() {
             // An element's literals are facts of its own scope, and not of the one around it.
-            let wants = if entry.node > head && entry.node <= last {
-                let is_own = node.scope == head;
-                facts |= u64::from(is_own) << (node.bit % 64);
-                if is_own { node.wants[0] } else { 0 }
-            } else if entry.node == head && end == start {
-                facts |= 1;
-                node.wants[0] & Node::LITERAL
-            } else {
+            if nodes.get(usize::from(head)).is_some_and(|node| node.wants[0] & Node::LITERAL != 0) {
+                facts = self.literals(entry, end)?;
+            }
+            (end, facts) = (end + 1, facts | 1);
+        }
+        for entry in entries {
+            let Some(node) = nodes.get(usize::from(entry.node)) else { break };
+            if node.scope == head {
+                facts |= 1 << (node.bit % 64);
+                if node.wants[0] & (Node::LITERAL | Node::ELEMENT) == Node::LITERAL {
+                    facts |= self.literals(entry, end)?;
+                }
+            } else if entry.node <= head || entry.node > last {
                 break;
-            };
-            if wants & (Node::LITERAL | Node::ELEMENT) == Node::LITERAL {
-                facts |= self.literals(entry, end)?;
             }
             end += 1;
         }
@@ -104,24 +106,17 @@ impl<'a> Mapping<'a, '_> {
         Ok(Facts(facts))
     }
 
-    #[inline(never)]
+    #[cfg_attr(feature = "alloc", inline(always))]
     fn literals(&mut self, entry: &Entry, at: usize) -> Result<u64> {
         self.trace.read(at);
-        let keys = self.dialect.keys;
-        let unescaped: Word;
-        let text = match entry.bytes(self.piece, self.scratch) {
-            Some(text) if entry.shrinkage == 0 => text,
-            Some(raw) => {
-                unescaped = Word::unescaped(raw);
-                &unescaped
-            }
-            // A value of another length need not have fitted the scratch.
-            None if keys.has_literal_of(entry.node, entry.text_len()) => {
-                return Err(fault::LARGE_VALUE);
-            }
-            None => return Ok(0),
-        };
-        Ok(keys.literals(entry.node, text))
+        let literals = self.dialect.literals;
+        match entry.bytes(self.piece, self.scratch) {
+            Some(text) if entry.shrinkage == 0 => Ok(literals(entry.node, text)),
+            Some(raw) => Ok(literals(entry.node, &<Word>::unescaped(raw))),
+            // A value that is too long to match need not have fitted the scratch.
+            None if entry.text_len() > MAX_NAME => Ok(0),
+            None => Err(fault::LARGE_VALUE),
+        }
     }
 
     /// Starts before the first element at `head`.
@@ -131,16 +126,21 @@ impl<'a> Mapping<'a, '_> {
     }
 
     /// Makes the next element the scope, or after the last goes back to the scope around them.
-    #[inline(never)]
+    #[cfg_attr(feature = "alloc", inline(always))]
     pub fn enter(&mut self, elements: &mut Elements) -> Result<Option<Facts>> {
         // An element of the next array of this kind comes after an entry of a node above.
         if self.entries.get(elements.next).is_none_or(|entry| entry.node != elements.head) {
             self.scope = elements.outer.clone();
             return Ok(None);
         }
-        let facts = self.survey(elements.head, elements.next)?;
+        let facts = self.survey_element(elements.head, elements.next)?;
         elements.next = self.scope.end;
         Ok(Some(facts))
+    }
+
+    #[inline(never)]
+    fn survey_element(&mut self, head: u8, start: usize) -> Result<Facts> {
+        self.survey(head, start)
     }
 
     /// The address with the value as its key, unless it has one.

@@ -21,7 +21,7 @@ impl Body<'_> {
     pub(super) fn delimiter(&self) -> Option<Delimiter> {
         let delimiter = match &self.framer {
             Framer::Sse { lexer, .. } if lexer.at_line_start() => Delimiter::BlankLine,
-            Framer::Json if self.payload.recognised && !self.payload.capture.is_whole_body() => {
+            Framer::Json if self.payload.recognised && !self.payload.capture.is_whole_body => {
                 Delimiter::LineEnd
             }
             #[cfg(feature = "event-stream")]
@@ -58,7 +58,7 @@ impl Body<'_> {
             rest = after_line_end(rest)?;
         }
         self.substantial = true;
-        if let Err(fault) = self.payload.run_rules(payload, &mut self.progress, sink) {
+        if let Err(fault) = self.payload.run_rules(payload, false, &mut self.progress, sink) {
             self.progress.fault(fault, sink);
         }
         Some((input.get(..input.len() - rest.len())?, payload))

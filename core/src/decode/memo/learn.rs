@@ -149,11 +149,11 @@ impl Shape {
         };
         // Only the strings need following, up to the gap between two that has the difference.
         loop {
-            let quote =
-                start + bytes.get(start..)?.iter().take_while(|&&byte| byte != b'"').count();
+            let quote = runs::plain_ascii_end(bytes, start);
             if at <= quote {
                 return self.hole_between_strings(bytes.get(..quote)?, start, at, found);
             }
+            bytes.get(quote).filter(|&&byte| byte == b'"')?;
             let end = StringScanner::whole(bytes, quote + 1)?;
             if at <= end {
                 let is_key = bytes.get(end + 1..)?.trim_ascii_start().starts_with(b":");

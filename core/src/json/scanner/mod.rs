@@ -126,6 +126,19 @@ impl Scanner {
         Ok(self.is_done().then_some(end))
     }
 
+    /// Scans the object that `input` starts with, and returns its length if it ends on that line.
+    #[cfg(feature = "alloc")]
+    #[inline(always)]
+    pub(crate) fn scan_compact(&mut self, input: &[u8], visitor: &mut impl Visitor) -> Option<usize> {
+        let (at, state) = self.sprint(input, 0, visitor).ok()?;
+        if state == State::Done {
+            return Some(at);
+        }
+        self.state = state;
+        let end = self.advance_from(input, at, true, visitor).ok()?;
+        self.is_done().then_some(end)
+    }
+
     /// Scans to the end of the value or of `input`, or with `by_lines` to a line end, and returns
     /// how far that is.
     #[inline]
@@ -135,7 +148,17 @@ impl Scanner {
         by_lines: bool,
         visitor: &mut impl Visitor,
     ) -> Result<usize, JsonError> {
-        let mut at = 0;
+        self.advance_from(input, 0, by_lines, visitor)
+    }
+
+    #[inline(never)]
+    fn advance_from(
+        &mut self,
+        input: &[u8],
+        mut at: usize,
+        by_lines: bool,
+        visitor: &mut impl Visitor,
+    ) -> Result<usize, JsonError> {
         loop {
             let at_value = self.state == State::Value && visitor.sprints();
             if at_value && (self.depth > 0 || input.get(at) == Some(&b'{')) {
@@ -255,7 +278,7 @@ impl Scanner {
             match input.get(at) {
                 None => return Ok(None),
                 Some(&byte) if byte == self.word as u8 => {
-                    (at, self.word) = (at + 1, self.word >> 8)
+                    (at, self.word) = (at + 1, self.word >> 8);
                 }
                 Some(_) => return Err(JsonError::Syntax),
             }

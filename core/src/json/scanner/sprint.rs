@@ -54,24 +54,23 @@ impl Scanner {
                     if self.depth == 0 {
                         return Ok((at, State::Done));
                     }
+                } else if byte > b'9' {
+                    let kind;
+                    (kind, at) = match u32::from_ne_bytes(runs::chunk_at(input, at)) {
+                        NULL => (Kind::Null, at + 4),
+                        TRUE => (Kind::Boolean, at + 4),
+                        FALS if byte_at(at + 4) == b'e' => (Kind::Boolean, at + 5),
+                        _ => return Ok((at, State::Value)),
+                    };
+                    visitor.plain_scalar(kind, start, at);
                 } else if byte == b' ' {
                     at += 1;
                     continue 'value;
+                } else if let Some(end) = NumberScanner::whole(input, at) {
+                    at = end;
+                    visitor.plain_scalar(Kind::Number, start, at);
                 } else {
-                    match u32::from_ne_bytes(runs::chunk_at(input, at)) {
-                        NULL => at = scalar(visitor, Kind::Null, at, 4),
-                        TRUE => at = scalar(visitor, Kind::Boolean, at, 4),
-                        FALS if byte_at(at + 4) == b'e' => {
-                            at = scalar(visitor, Kind::Boolean, at, 5)
-                        }
-                        _ => {
-                            let Some(end) = NumberScanner::whole(input, at) else {
-                                return Ok((at, State::Value));
-                            };
-                            at = end;
-                            visitor.plain_scalar(Kind::Number, start, at);
-                        }
-                    }
+                    return Ok((at, State::Value));
                 }
                 if runs::chunk_at(input, at) == *b",\"" && !self.in_array() {
                     at += 2;
@@ -109,11 +108,4 @@ impl Scanner {
             at = end + 2;
         }
     }
-}
-
-/// Reports a word, and returns its end.
-#[inline(always)]
-fn scalar(visitor: &mut impl Visitor, kind: Kind, start: usize, len: usize) -> usize {
-    visitor.plain_scalar(kind, start, start + len);
-    start + len
 }
