@@ -28,6 +28,7 @@ fn main() {
     for wire in Wire::ALL {
         row(&format!("4,000 messages, `{}`", wire.name()), 4000, |count| history(wire, count));
     }
+    row("4,000 calls in a turn, answered in reverse", 4000, reversed_results);
     row("1,000,000 data lines in one event", 1_000_000, |count| {
         let lines = "\ndata: ".repeat(count);
         chat(delta(&format!(r#""content":{lines}"a""#)), READ, |reply| reply.text() == "a")
@@ -141,8 +142,19 @@ fn history(wire: Wire, messages: usize) -> Work {
             Message::assistant(text.clone()),
         ]
     };
-    let request = Request::new(format!("{}/model", wire.name()))
-        .messages(Vec::from_iter((0..messages / 4).flat_map(round)));
+    encode(wire, Vec::from_iter((0..messages / 4).flat_map(round)))
+}
+
+fn reversed_results(calls: usize) -> Work {
+    let ids = (0..calls).map(|nth| format!("call_{nth}"));
+    let asked = Vec::from_iter(ids.clone().map(|id| Block::tool_call(id, "f", "{}")));
+    let answers = Vec::from_iter(ids.rev().map(|id| Block::tool_result(id, [Block::text("ok")])));
+    let turn = [Message::new(Role::Assistant, asked), Message::new(Role::User, answers)];
+    encode(Wire::OpenAiChat, turn.into())
+}
+
+fn encode(wire: Wire, messages: Vec<Message<'static>>) -> Work {
+    let request = Request::new(format!("{}/model", wire.name())).messages(messages);
     let adapter = adapters::ALL.iter().find(|route| route.endpoint().name == wire.name());
     let adapter = adapter.expect("every dialect is a route");
     Box::new(move || drop(black_box(adapter.encode_to_vec(&request).expect("it is legal"))))

@@ -53,12 +53,14 @@ impl Tables {
         let mut nodes = Vec::from_iter(tree.0.iter().enumerate());
         nodes.sort_by_key(|&(id, _)| self.places[id].number);
         let keys = nodes.iter().flat_map(|&(id, node)| self.keys(id, node));
-        let (nodes, literals) = (nodes.iter().map(|&(id, node)| self.node(id, node)), self.literals());
+        let (nodes, literals) =
+            (nodes.iter().map(|&(id, node)| self.node(id, node)), self.literals());
         let reads_names = self.facts.iter().flatten().any(|fact| matches!(fact, Fact::Event(_)));
         quote! {
             nodes: &[#(#nodes),*],
-            #[allow(unused_variables)]
+            #[allow(unused_variables, clippy::match_single_binding)]
             child: |node, text, whole| match (node, text.len()) { #(#keys,)* _ => NONE },
+            #[allow(clippy::match_single_binding)]
             literals: |node, text| match (node, text.len()) { #(#literals,)* _ => 0 },
             reads_names: #reads_names
         }
@@ -105,7 +107,7 @@ impl Tables {
         let (object, other) = (self.number(id), node.other.map(|other| self.number(other)));
         let keys = keys.map(move |(key, to)| {
             let (test, to) = (self.spelled(Some(id), &key.name.value()), self.number(to));
-            let whole = key.whole.then(|| quote!(&& whole));
+            let whole = key.whole.then(|| quote!(&&whole));
             quote!(#test #whole => #to)
         });
         keys.chain(other.map(|other| quote!((#object, _) => #other)))

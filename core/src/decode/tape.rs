@@ -45,7 +45,9 @@ impl Entry {
     pub(super) fn bytes<'a>(&self, piece: &'a [u8], scratch: &'a [u8]) -> Option<&'a [u8]> {
         // The offset of a stored value is beyond any piece.
         let in_piece = self.start as u32 as usize;
-        piece.get(in_piece..in_piece.wrapping_add(self.len as u32 as usize)).or_else(|| self.stored(scratch))
+        piece
+            .get(in_piece..in_piece.wrapping_add(self.len as u32 as usize))
+            .or_else(|| self.stored(scratch))
     }
 
     #[cold]

@@ -147,6 +147,14 @@ fn an_opaque_block_takes_its_other_fields_and_its_input_unless_extras_are_off() 
 }
 
 #[test]
+fn the_other_fields_of_a_block_are_kept_whatever_their_type() {
+    let own = json!({"a": [], "b": [{"c": "]"}, [1]], "d": null, "e": {"kind": {}}, "f": "",
+                     "g": false, "kind": "search", "l": -1.5, "m": {}, "n": [[], "\"}"]});
+    let reply = reply(json!([{"key": 1, "own": own}]));
+    assert_eq!(blocks(&reply), json!([{"type": "opaque", "replay": own}]));
+}
+
+#[test]
 fn counts_become_disjoint_inputs_and_an_output_with_reasoning() {
     for (events, expected) in [
         (json!([{"prompt": 10, "read": 4, "output": 1}, {"output": 5}]), (6, 5)),

@@ -34,6 +34,21 @@ fn an_unanswered_call_gets_an_error_result() {
 }
 
 #[test]
+fn each_of_very_many_calls_gets_its_own_result_in_whatever_order_they_came() {
+    let calls = Vec::from_iter((0..400).map(|nth| call(&format!("c{nth}"))));
+    let answered = (0..400).filter(|nth| nth % 7 != 0);
+    let mut results =
+        Vec::from_iter(answered.map(|nth| result(&format!("c{nth}"), &format!("r{nth}"))));
+    fastrand::Rng::with_seed(1).shuffle(&mut results);
+    let sent = turns("openai-chat", json!([user("hi"), assistant(calls), user(results)]));
+    assert_eq!(sent.as_array().unwrap().len(), 402);
+    for nth in 0..400 {
+        assert_eq!(sent[2 + nth]["tool_call_id"], format!("c{nth}"));
+        assert_eq!(sent[2 + nth]["content"] == format!("r{nth}"), nth % 7 != 0);
+    }
+}
+
+#[test]
 fn a_result_with_no_call_is_dropped_and_so_is_a_second_one() {
     let messages = json!([
         user([result("gone", "stray")]),

@@ -8,6 +8,7 @@ use tokenwire_core::adapters::Anthropic;
 #[on({ "b": text } => ned)]
 #[on({ "c": snapshot(model) })]
 #[on({ "d": false })]
+#[on({ "e": "a literal that is longer than the decoder can keep" })]
 #[finish(stopp = ["done"], max_tokens = ["full"], server = ["full"])]
 struct Names;
 

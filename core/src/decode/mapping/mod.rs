@@ -83,7 +83,9 @@ impl<'a> Mapping<'a, '_> {
         let last = nodes.get(usize::from(head)).map_or(0, |node| node.last);
         let (mut end, mut facts) = (start, 0);
         let mut entries = self.entries.get(start..).unwrap_or_default().iter();
-        if head != 0 && let Some(entry) = entries.next() {
+        if head != 0
+            && let Some(entry) = entries.next()
+        {
             // An element's literals are facts of its own scope, and not of the one around it.
             if nodes.get(usize::from(head)).is_some_and(|node| node.wants[0] & Node::LITERAL != 0) {
                 facts = self.literals(entry, end)?;

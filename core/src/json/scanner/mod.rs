@@ -129,7 +129,11 @@ impl Scanner {
     /// Scans the object that `input` starts with, and returns its length if it ends on that line.
     #[cfg(feature = "alloc")]
     #[inline(always)]
-    pub(crate) fn scan_compact(&mut self, input: &[u8], visitor: &mut impl Visitor) -> Option<usize> {
+    pub(crate) fn scan_compact(
+        &mut self,
+        input: &[u8],
+        visitor: &mut impl Visitor,
+    ) -> Option<usize> {
         let (at, state) = self.sprint(input, 0, visitor).ok()?;
         if state == State::Done {
             return Some(at);
