@@ -94,8 +94,14 @@ fn a_cut_anywhere_keeps_the_text_so_far_and_fails_unless_the_reply_had_ended() {
     let generated = DIALECTS.map(|name| (name, generate(name, rng).body));
     for (name, body) in recordings().into_iter().chain(generated) {
         let whole = Reply::from_iter(&reference(name, DecodeOptions::default(), &body));
-        let boundaries = Vec::from_iter((1..body.len()).filter(|&at| body[at - 1] == b'\n'));
-        let boundaries = boundaries.iter().copied().step_by(1 + boundaries.len() / 400);
+        let ends_a_part = |&at: &usize| match name {
+            "bedrock" => body[at..].starts_with(&[0, 0]),
+            _ => body[at - 1] == b'\n',
+        };
+        // Each cut decodes the stream again, so of a long one only some are tried.
+        let boundaries = Vec::from_iter((1..body.len()).filter(ends_a_part));
+        let step = 1 + boundaries.len() / rounds(400).count();
+        let boundaries = boundaries.iter().copied().step_by(step);
         for cut in boundaries.chain((0..20).map(|_| rng.usize(..body.len()))) {
             let (mut decoder, mut streamed) = (Decoder::new(dialect(name)), String::new());
             decoder.feed(&body[..cut], |event| {
