@@ -8,7 +8,8 @@ use bytes::Bytes;
 use criterion::{BenchmarkId, Criterion, criterion_group, criterion_main};
 use futures_util::{StreamExt, stream};
 use tokenwire::{
-    Agent, Cache, Client, ClientBuilder, Credential, Frame, Frames, Head, Message, Prepared, Request, Route, Tools, Transport, adapters,
+    Agent, Cache, Client, ClientBuilder, Credential, Frame, Frames, Head, Message, Prepared,
+    Request, Route, Tools, Transport, adapters,
 };
 use tokio::runtime::{Builder, Runtime};
 

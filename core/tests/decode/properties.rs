@@ -29,15 +29,25 @@ fn assert_all_ways_agree(name: &str, options: DecodeOptions, body: &[u8], rng: &
         (reply.text(), reply.reasoning(), Vec::from_iter(arguments), reply.usage)
     };
     if ending(&found) == "LIMIT_EXCEEDED" {
-        assert!(
-            expected.text().starts_with(found.text().trim_end_matches('\u{FFFD}')),
-            "{}",
-            context()
-        );
+        // Blocks may interleave, so each is cut short by itself.
+        assert!(found.blocks.len() <= expected.blocks.len(), "{}", context());
+        for (part, whole) in found.blocks.iter().zip(&expected.blocks) {
+            let (part, whole) = (streamed(part), streamed(whole));
+            assert!(whole.starts_with(part.trim_end_matches('\u{FFFD}')), "{}", context());
+        }
     } else {
         assert_eq!(content(&found), content(&expected), "{}", context());
         let failed = |reply: &Reply| reply.finish.as_ref().unwrap().failure().is_some();
         assert_eq!(failed(&found), failed(&expected), "{}", context());
+    }
+}
+
+/// What a block's deltas join to, but for the `{}` of a call that had none.
+fn streamed<'b>(block: &'b Block<'_>) -> &'b str {
+    match block {
+        Block::Text { text, .. } | Block::Reasoning { text, .. } => text,
+        Block::ToolCall(call) if call.arguments != "{}" => &call.arguments,
+        _ => "",
     }
 }
 

@@ -1,6 +1,5 @@
 //! Finds whole events in a read, where the framing allows that.
 
-use super::MAX_EVENT;
 use crate::decode::body::{Body, Framer};
 use crate::decode::output::Sink;
 use crate::sse::after_line_end;
@@ -88,7 +87,7 @@ impl Delimiter {
             ]);
             let end = (total as usize).saturating_sub(held.len());
             // A frame that is too long to hold is not waited for, so that it can be refused at once.
-            return (end <= input.len() || total as usize > MAX_EVENT)
+            return (end <= input.len() || total as usize > super::MAX_EVENT)
                 .then_some(end.min(input.len()));
         }
         let mut at = 0;

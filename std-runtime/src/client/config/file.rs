@@ -101,24 +101,6 @@ impl From<Seconds> for Option<Duration> {
     }
 }
 
-#[derive(Clone, Copy, Deserialize)]
-#[serde(rename_all = "kebab-case")]
-pub(super) enum Tags {
-    Keep,
-    Split,
-    StartsInside,
-}
-
-impl From<Tags> for ThinkTags {
-    fn from(tags: Tags) -> Self {
-        match tags {
-            Tags::Keep => Self::Keep,
-            Tags::Split => Self::Split,
-            Tags::StartsInside => Self::StartsInside,
-        }
-    }
-}
-
 /// Declares a table whose keys, where given, replace fields of [`Settings`].
 macro_rules! section {
     ($name:ident { $($key:ident: $kind:ty => $($field:ident).+,)* }) => {
@@ -159,7 +141,7 @@ section!(Decode {
     max_depth: u16 => decode.max_depth,
     max_blocks: u32 => decode.max_blocks,
     skip_malformed: bool => decode.skip_malformed,
-    think_tags: Tags => decode.think_tags,
+    think_tags: ThinkTags => decode.think_tags,
     max_error_bytes: usize => max_error_bytes,
     max_message_chars: usize => max_message_chars,
 });
