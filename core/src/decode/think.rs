@@ -1,7 +1,7 @@
 //! Moves reasoning that a model wrote between `<think>` tags out of its text.
 
 use super::blocks::{Address, Blocks};
-use super::fault::Result;
+use super::fault::{self, Result};
 use super::output::Sink;
 use super::{ThinkTags, WireValue};
 use crate::BlockType;
@@ -53,6 +53,10 @@ impl Splitter {
 impl Blocks {
     /// Gives `value` to the text or the reasoning at `key`, as the tags say.
     pub(super) fn split(&mut self, key: u32, value: WireValue<'_>, sink: &mut Sink<'_>) -> Result {
+        // Refused whole, so that the text given does not depend on the size of the pieces.
+        if value.raw.len() + self.splitter.held.len() > self.output.room {
+            return Err(fault::LARGE_REPLY);
+        }
         self.splitter.key = Some(key);
         let (mut unescaper, mut result) = (core::mem::take(&mut self.splitter.unescaper), Ok(()));
         self.output.fork().unescape(value, &mut unescaper, |text| {

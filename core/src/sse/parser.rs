@@ -49,9 +49,9 @@ impl Default for Parser<'static> {
 
 impl<'s> Parser<'s> {
     /// A parser that never allocates. An event's type and the id each get an eighth of `scratch`,
-    /// up to 128 bytes, and the data gets the rest, which is also the limit on an event.
+    /// and the data gets the rest, which is also the limit on an event.
     pub fn with_scratch(scratch: &'s mut [u8]) -> Self {
-        let small = (scratch.len() / 8).min(128);
+        let small = scratch.len() / 8;
         let (name, rest) = scratch.split_at_mut_checked(small).unwrap_or_default();
         let (id, data) = rest.split_at_mut_checked(small).unwrap_or_default();
         let limit = data.len();

@@ -132,3 +132,12 @@ fn growing_storage_takes_more_calls_than_fixed_storage() {
         assert_eq!(ending(&with_scratch("openai-chat", 4096, &body)), "LIMIT_EXCEEDED");
     }
 }
+
+#[test]
+fn text_that_is_searched_for_tags_is_refused_whole_at_the_reply_limit() {
+    let options = options(|options| {
+        (options.think_tags, options.max_reply_bytes) = (ThinkTags::Split, 100);
+    });
+    let reply = decode_with("openai-chat", options, says(&"line\n".repeat(30)));
+    assert_reply(&reply, "", "LIMIT_EXCEEDED");
+}

@@ -127,3 +127,10 @@ fn an_event_past_the_limit_is_refused_in_any_reads() {
         assert_eq!(parse(b": endless"), Err(Error::TooLarge));
     }
 }
+
+#[test]
+fn a_long_id_fits_a_large_scratch() {
+    let stream = format!("id: {}\ndata: a\n\n", "7".repeat(500));
+    let parsed = parse(Parser::with_scratch(&mut [0; 4096]), [stream.as_bytes()]);
+    assert_eq!(parsed, Ok(by_the_standard(stream.as_bytes())));
+}
