@@ -97,7 +97,7 @@ impl<'s> Parser<'s> {
         }
         if self.clean
             && let Some((event, data, rest)) = simple_event(input)
-            && data.len() < self.max_event_bytes
+            && data.len().max(event.len()) < self.max_event_bytes
         {
             (*input, self.lexer) = (rest, Lexer::LINE_START);
             let id = if self.id.is_empty() { "" } else { self.id.text(0) };

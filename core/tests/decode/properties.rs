@@ -28,7 +28,10 @@ fn assert_all_ways_agree(name: &str, options: DecodeOptions, body: &[u8], rng: &
         let arguments = reply.tool_calls().map(|call| call.arguments.to_string());
         (reply.text(), reply.reasoning(), Vec::from_iter(arguments), reply.usage)
     };
-    if ending(&found) == "LIMIT_EXCEEDED" {
+    let message = |reply: &Reply| Some(reply.finish.as_ref()?.failure()?.message.to_string());
+    // An error that overflows the scratch is still reported as that error, without its content.
+    let cut_error = message(&found).zip(message(&expected)).is_some_and(|(a, b)| a != b);
+    if cut_error || ending(&found) == "LIMIT_EXCEEDED" {
         // Blocks may interleave, so each is cut short by itself.
         assert!(found.blocks.len() <= expected.blocks.len(), "{}", context());
         for (part, whole) in found.blocks.iter().zip(&expected.blocks) {
@@ -37,8 +40,7 @@ fn assert_all_ways_agree(name: &str, options: DecodeOptions, body: &[u8], rng: &
         }
     } else {
         assert_eq!(content(&found), content(&expected), "{}", context());
-        let failed = |reply: &Reply| reply.finish.as_ref().unwrap().failure().is_some();
-        assert_eq!(failed(&found), failed(&expected), "{}", context());
+        assert_eq!(message(&found), message(&expected), "{}", context());
     }
 }
 

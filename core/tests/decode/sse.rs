@@ -134,3 +134,11 @@ fn a_long_id_fits_a_large_scratch() {
     let parsed = parse(Parser::with_scratch(&mut [0; 4096]), [stream.as_bytes()]);
     assert_eq!(parsed, Ok(by_the_standard(stream.as_bytes())));
 }
+
+#[test]
+fn the_limit_holds_for_a_type_however_the_stream_is_read() {
+    let stream = format!("event: {}\ndata: a\n\n", "e".repeat(50));
+    for size in [1, stream.len()] {
+        assert!(parse(Parser::new().max_event_bytes(40), stream.as_bytes().chunks(size)).is_err());
+    }
+}
