@@ -8,6 +8,9 @@ work=$(mktemp -d)
 servers=()
 mkdir -p "$cache"
 
+# Building is most of a run, and debug information slows it.
+export CARGO_PROFILE_DEV_DEBUG=false
+
 clean_up() {
     for pid in "${servers[@]}"; do
         kill "$pid" 2>/dev/null && wait "$pid" 2>/dev/null || true

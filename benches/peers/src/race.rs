@@ -46,13 +46,15 @@ impl Race<'_> {
         let inputs = self.units.len();
         let mut samples = vec![vec![Vec::new(); inputs]; laps.len()];
 
+        let (mut order, mut rng) = (Vec::from_iter(0..laps.len()), fastrand::Rng::with_seed(1));
         let (start, mut round) = (Instant::now(), 0);
         while round < FEWEST_ROUNDS || start.elapsed() < budget {
             #[expect(clippy::needless_range_loop, reason = "it indexes the inner lists")]
             for input in 0..inputs {
-                // Whoever goes first pulls the input into the cache, so the order rotates.
-                for turn in round..round + laps.len() {
-                    let who = turn % laps.len();
+                // Whoever goes first pulls the input into the cache, and each leaves the heap and
+                // the caches in some state for the next, so the order is drawn anew.
+                rng.shuffle(&mut order);
+                for &who in &order {
                     samples[who][input].push(laps[who](input));
                 }
             }

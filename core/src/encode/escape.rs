@@ -22,22 +22,22 @@ pub(super) const fn digits(control: u8) -> [u8; 4] {
 mod fast {
     use alloc::vec::Vec;
 
-    use crate::unchecked::runs;
+    use crate::unchecked::{runs, with_avx2};
 
     const BLOCK: usize = 64;
     /// How much text is searched before any of it is copied.
-    const BATCH: usize = 16 * BLOCK;
+    const BATCH: usize = 15 * BLOCK;
 
-    /// How each byte is written inside a string, and the length of that.
-    static ESCAPES: [([u8; 6], usize); 256] = {
-        let (mut all, mut byte) = ([([0; 6], 0); 256], 0);
+    /// How each byte is written inside a string, and last the length of that.
+    static ESCAPES: [[u8; 8]; 256] = {
+        let (mut all, mut byte) = ([[0; 8]; 256], 0);
         while byte < all.len() {
             let (letter, [a, b, c, d]) = (super::letter(byte as u8), super::digits(byte as u8));
             all[byte] = match byte as u8 {
                 ..b' ' | b'"' | b'\\' => {
-                    ([b'\\', letter, a, b, c, d], if letter == b'u' { 6 } else { 2 })
+                    [b'\\', letter, a, b, c, d, 0, if letter == b'u' { 6 } else { 2 }]
                 }
-                plain => ([plain; 6], 1),
+                plain => [plain, 0, 0, 0, 0, 0, 0, 1],
             };
             byte += 1;
         }
@@ -65,29 +65,39 @@ mod fast {
     ///
     /// Escapes come too often and too irregularly to branch on. So one pass lists where the runs
     /// end, and another copies each with a fixed size and cuts it back.
-    pub(in super::super) fn blocks<'t>(mut text: &'t [u8], out: &mut Vec<u8>) -> &'t [u8] {
+    #[inline]
+    pub(in super::super) fn blocks<'t>(text: &'t [u8], out: &mut Vec<u8>) -> &'t [u8] {
         if text.len() < 2 * BLOCK {
             return text;
         }
-        // As a local, its length can stay in a register.
-        let (mut body, mut ends) = (core::mem::take(out), [0; BATCH + 4]);
+        with_avx2(
+            #[inline(always)]
+            || batches(text, out),
+        )
+    }
+
+    #[inline(always)]
+    fn batches<'t>(mut text: &'t [u8], out: &mut Vec<u8>) -> &'t [u8] {
+        // An array's length is known, so writing here needs none of a `Vec`'s bookkeeping.
+        let (mut staged, mut len) = ([0; BATCH + BLOCK + 8], 0);
+        let mut ends = [0; BATCH + 4];
         while text.len() >= 2 * BLOCK {
             // A block is kept back, for the last run's copy to reach into.
             let (blocks, _) = text[..BATCH.min(text.len() - BLOCK)].as_chunks();
             let mut at = 0;
             for &end in list_ends(blocks, &mut ends) {
-                let (run, window) = (usize::from(end) - at, &text[at..at + BLOCK]);
-                let (escape, escape_len) = &ESCAPES[usize::from(window[run % BLOCK])];
-                let len = body.len() + run;
-                body.extend_from_slice(window);
-                body.truncate(len);
-                body.extend_from_slice(escape);
-                body.truncate(len + escape_len);
-                at += run + 1;
+                if len > BATCH {
+                    out.extend_from_slice(&staged[..core::mem::take(&mut len)]);
+                }
+                let (run, window) = ((usize::from(end) - at) % BLOCK, &text[at..at + BLOCK]);
+                let escape = &ESCAPES[usize::from(window[run])];
+                staged[len..len + BLOCK].copy_from_slice(window);
+                staged[len + run..len + run + 8].copy_from_slice(escape);
+                (len, at) = (len + run + usize::from(escape[7]), usize::from(end) + 1);
             }
             text = &text[at..];
         }
-        *out = body;
+        out.extend_from_slice(&staged[..len]);
         text
     }
 

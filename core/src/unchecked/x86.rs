@@ -19,6 +19,20 @@ macro_rules! stops_in {
     }};
 }
 
+/// Runs `work`, which is inlined here, with AVX2 and the bit instructions if the CPU has them.
+#[cfg(feature = "std")]
+#[inline(always)]
+pub(crate) fn with_avx2<T>(work: impl FnOnce() -> T) -> T {
+    use std::is_x86_feature_detected as has;
+
+    #[target_feature(enable = "avx2,bmi1,popcnt")]
+    fn widened<T>(work: impl FnOnce() -> T) -> T {
+        work()
+    }
+    // SAFETY: the CPU has each of the features.
+    if has!("avx2") && has!("bmi1") && has!("popcnt") { unsafe { widened(work) } } else { work() }
+}
+
 impl<const BELOW: u8, const NON_ASCII: bool, const QUOTING: bool> Stops<BELOW, NON_ASCII, QUOTING> {
     /// # Safety
     /// Sixteen bytes must lie at `at`.

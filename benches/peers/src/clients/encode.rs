@@ -28,6 +28,8 @@ fn lap<I, O>(
 ) -> Lap<'static> {
     Box::new(move |_| {
         let inputs: Vec<_> = (0..batch).map(|_| input()).collect();
+        // The allocator tidies up at the next large request, which must not fall in another's time.
+        drop(black_box(Vec::<u8>::with_capacity(4096)));
         time(|| inputs.into_iter().for_each(|input| drop(black_box(encode(input)))))
     })
 }
