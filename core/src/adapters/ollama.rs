@@ -40,8 +40,8 @@ use crate::Adapter;
     omits(cache, session_id, is_error, opaque, citations),
 )]
 #[response(framing = ndjson)]
-#[on({ "model": model, "message": { "thinking": reasoning } } => replay.thinking)]
-#[on({ "message": { "content": text, "tool_calls": [Call] } })]
+#[on({ "message": { "thinking": reasoning } } => replay.thinking)]
+#[on({ "model": model, "message": { "content": text, "tool_calls": [Call] } })]
 #[on({ "done": true, "done_reason": finish_reason, "prompt_eval_count": prompt_tokens,
        "prompt_eval_cached_count": cache_read_tokens, "eval_count": output_tokens } => end)]
 #[on({ "error": _ @ error_message | { "message": error_message } } => fail)]

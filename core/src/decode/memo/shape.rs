@@ -62,7 +62,7 @@ enum Delta<'i> {
     Plain(&'i str),
     /// It is in the text buffer, and took this many bytes on the wire.
     Unescaped(usize),
-    /// It has characters or escapes that are left to the general path.
+    /// It has escapes that are left to the general path.
     Raw(WireValue<'i>),
 }
 
@@ -232,6 +232,12 @@ fn special_delta<'i>(
         text.push_str(plain);
         if let Some(end) = unescape_ascii(input, at, text) {
             return Some((end, Delta::Unescaped(end - start)));
+        }
+    } else {
+        let end = runs::plain_end(input, at);
+        if input.get(end) == Some(&b'"') {
+            let text = simdutf8::basic::from_utf8(input.get(start..end)?).ok()?;
+            return Some((end, Delta::Plain(text)));
         }
     }
     let mut scanner = StringScanner::default();
