@@ -1,10 +1,11 @@
-//! The JSON scanner, and the values that `PartialJson` builds on it, against `serde_json`.
+//! The JSON scanner, `PartialJson` and the request writer's strings, against `serde_json`.
 #![allow(unused_imports)]
 
 include!("../../core/tests/decode/json.rs");
 
 pub fn check(input: &[u8]) {
     let rng: &mut Rng = &mut crate::rng_of(input);
+    check_written(&String::from_utf8_lossy(input));
     let verdict = validate([input]);
     assert_eq!(validate(split(input, rng)), verdict, "split");
     let Ok(text) = str::from_utf8(input) else { return assert!(verdict.is_err(), "not UTF-8") };
@@ -25,6 +26,15 @@ pub fn check(input: &[u8]) {
     if let (Ok(value), false) = (serde_json::from_str::<Value>(text), may_cut_a_key) {
         assert_eq!(whole, Ok(value));
     }
+}
+
+fn check_written(text: &str) {
+    use tokenwire_core::{Adapter, Request, adapters::OpenAiChat};
+
+    // A blank message would be refused.
+    let text = format!("{text}.");
+    let body = OpenAiChat.encode_to_vec(&Request::new("route/model").user(&*text)).unwrap();
+    assert_eq!(serde_json::from_slice::<Value>(&body).unwrap()["messages"][0]["content"], text);
 }
 
 fn view<'d>(deltas: impl IntoIterator<Item = &'d str>) -> Result<Value, JsonError> {
