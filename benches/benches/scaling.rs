@@ -5,6 +5,7 @@
 use std::hint::black_box;
 
 use cpu_time::ThreadTime;
+use serde_json::json;
 use tokenwire_benches::{Content, Reads, Wire, generate};
 use tokenwire_core::{
     Assembler, Block, Decoder, Event, Message, PartialJson, Reply, Request, Role, adapters, sse,
@@ -38,6 +39,7 @@ fn main() {
         chat(delta(&format!(r#""content":[{parts}]"#)), READ, move |r| r.text().len() == count)
     });
     row("200,000 events over 4,000 open calls", 4000, open_calls);
+    row("4,000 open blocks, ended in reverse", 4000, reversed_ends);
     row("8 MiB of arguments resent as snapshots", 8 * MB, snapshots);
     row("`PartialJson`, 8 MiB in 16-byte deltas", 8 * MB, partial_json);
 }
@@ -70,17 +72,24 @@ fn delta(members: &str) -> String {
 }
 
 fn call_delta(index: usize, name: &str, arguments: &str) -> String {
-    let function = serde_json::json!({ "name": name, "arguments": arguments });
+    let function = json!({ "name": name, "arguments": arguments });
     delta(&format!(r#""tool_calls":[{{"index":{index},"function":{function}}}]"#))
 }
 
-/// Decodes and assembles an `openai-chat` stream.
 fn chat(events: String, read: usize, is_right: impl Fn(&Reply) -> bool + 'static) -> Work {
-    let body = events + "data: [DONE]\n\n";
+    assemble(Wire::OpenAiChat, events + "data: [DONE]\n\n", read, is_right)
+}
+
+fn assemble(
+    wire: Wire,
+    body: String,
+    read: usize,
+    is_right: impl Fn(&Reply) -> bool + 'static,
+) -> Work {
     Box::new(move || {
         let (mut assembler, mut reply) = (Assembler::new("route", "model"), Reply::default());
         let mut sink = |event: Event<'_>| assembler.push(event, |chunk| reply.push(&chunk));
-        let mut decoder = Decoder::new(Wire::OpenAiChat.dialect());
+        let mut decoder = Decoder::new(wire.dialect());
         body.as_bytes().chunks(read).for_each(|read| decoder.feed(read, &mut sink));
         assert!(decoder.is_finished() && is_right(&reply), "{:?}", reply.finish);
     })
@@ -121,6 +130,16 @@ fn open_calls(calls: usize) -> Work {
     chat(round("f") + &round("").repeat(49), READ, move |reply| {
         reply.tool_calls().filter(|call| call.arguments.len() == 50).count() == calls
     })
+}
+
+fn reversed_ends(blocks: usize) -> Work {
+    let delta =
+        |index| json!({ "type": "content_block_delta", "index": index, "delta": { "text": "a" } });
+    let stop = |index| json!({ "type": "content_block_stop", "index": index });
+    let events = (0..blocks).map(delta).chain((0..blocks).rev().map(stop));
+    let events = events.chain([json!({ "type": "message_stop" })]);
+    let body = events.map(|event| format!("data: {event}\n\n")).collect();
+    assemble(Wire::Anthropic, body, READ, move |reply| reply.blocks.len() == blocks)
 }
 
 /// Each delta repeats the arguments so far and adds a byte.

@@ -10,7 +10,9 @@ use crate::{Block, BlockType, Chunk, Event, Json, Origin, Replay, ReplayValue, T
 /// Turns the [`Event`]s of one reply into [`Chunk`]s. A delta costs no allocation, amortised.
 #[derive(Debug)]
 pub struct Assembler {
-    open: Vec<OpenBlock>,
+    /// The block that started last, if it is open. Most replies never have another open.
+    latest: Option<OpenBlock>,
+    earlier: BTreeMap<u32, OpenBlock>,
     pool: TextPool,
     origin: Origin,
     /// The model as it was requested, which is what replay data goes back to.
@@ -45,7 +47,8 @@ impl Assembler {
     pub fn new(route: &str, model: &str) -> Self {
         let origin = Origin::new(route, model);
         Self {
-            open: Vec::new(),
+            latest: None,
+            earlier: BTreeMap::new(),
             pool: TextPool::default(),
             requested: origin.model.clone(),
             tag: None,
@@ -69,7 +72,10 @@ impl Assembler {
 
     #[inline]
     fn block(&mut self, index: u32) -> Option<&mut OpenBlock> {
-        self.open.iter_mut().rfind(|block| block.index == index)
+        match &mut self.latest {
+            Some(block) if block.index == index => Some(block),
+            _ => self.earlier.get_mut(&index),
+        }
     }
 
     #[inline]
@@ -89,7 +95,8 @@ impl Assembler {
     fn convert(&mut self, event: Event<'_>) -> Option<Chunk> {
         match event {
             Event::BlockStart { index, block_type } => {
-                self.open.push(OpenBlock { index, kind: block_type, ..OpenBlock::default() });
+                let block = OpenBlock { index, kind: block_type, ..OpenBlock::default() };
+                self.earlier.extend(self.latest.replace(block).map(|block| (block.index, block)));
                 return Some(Chunk::BlockStart { index, block_type });
             }
             Event::ToolCallName { index, name } => {
@@ -106,8 +113,8 @@ impl Assembler {
                 return Some(Chunk::ToolCallDelta { index, id, name: None, arguments_delta });
             }
             Event::BlockEnd { index } => {
-                let block =
-                    self.open.remove(self.open.iter().position(|block| block.index == index)?);
+                let latest = self.latest.take_if(|block| block.index == index);
+                let block = latest.or_else(|| self.earlier.remove(&index))?;
                 return Some(Chunk::BlockEnd { index, block: block.finish(|| self.tag()) });
             }
             Event::Usage(usage) => return Some(Chunk::Usage { usage }),

@@ -5,7 +5,6 @@
 
 mod blocks;
 mod body;
-mod calls;
 mod capture;
 mod dialect;
 mod event;
@@ -21,7 +20,6 @@ mod output;
 mod payload;
 mod reply;
 mod tape;
-mod think;
 mod trace;
 mod value;
 

@@ -71,6 +71,14 @@ impl<T: Copy + Default, const N: usize> Stack<T, N> {
         self.len = 0;
     }
 
+    /// Takes out the item at `at`, and keeps the order of the others.
+    pub(crate) fn remove(&mut self, at: usize) -> Option<T> {
+        let item = *self.get(at)?;
+        self.raise(at);
+        self.pop();
+        Some(item)
+    }
+
     /// Moves the item at `at` to the end, and keeps the order of the others.
     pub(crate) fn raise(&mut self, at: usize) {
         let mut items = self.iter_mut().skip(at);

@@ -8,7 +8,7 @@ use crate::{Block, Chunk, FinishReason, Message, Origin, Role, ToolCall, Usage};
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Reply {
-    /// The blocks that have ended, in the order in which they began.
+    /// The blocks that have ended. The finish puts them in the order in which they began.
     pub blocks: Vec<Block<'static>>,
     /// The token counts, if the provider gave any.
     pub usage: Option<Usage>,
@@ -26,15 +26,24 @@ impl Reply {
     pub fn push(&mut self, chunk: &Chunk) {
         match chunk {
             Chunk::BlockEnd { index, block } => {
-                let at = self.indexes.partition_point(|earlier| earlier < index);
-                self.indexes.insert(at, *index);
-                self.blocks.insert(at.min(self.blocks.len()), block.clone());
+                self.indexes.push(*index);
+                self.blocks.push(block.clone());
             }
             Chunk::Usage { usage } => self.usage = Some(*usage),
             Chunk::Finish { reason, origin } => {
                 (self.finish, self.origin) = (Some(reason.clone()), origin.clone());
+                self.sort_blocks();
             }
             _ => {}
+        }
+    }
+
+    fn sort_blocks(&mut self) {
+        // A caller who has added or removed blocks has chosen their order.
+        if self.indexes.len() == self.blocks.len() && !self.indexes.is_sorted() {
+            let mut blocks = Vec::from_iter(self.indexes.drain(..).zip(self.blocks.drain(..)));
+            blocks.sort_by_key(|(index, _)| *index);
+            (self.indexes, self.blocks) = blocks.into_iter().unzip();
         }
     }
 

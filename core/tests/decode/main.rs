@@ -2,6 +2,7 @@
 
 mod allocations;
 mod calls;
+mod crowds;
 mod dialects;
 mod endings;
 mod framing;

@@ -1,8 +1,7 @@
 //! The steps that add text, reasoning and calls.
 
 use super::Mapping;
-use crate::decode::blocks::Address;
-use crate::decode::calls::Fragment;
+use crate::decode::blocks::{Address, Fragment};
 use crate::decode::dialect::NONE;
 use crate::decode::fault::Result;
 use crate::{BlockType, Hook, WireValue};

@@ -72,6 +72,9 @@ impl<'a> Mapping<'a, '_> {
             facts |= (self.dialect.literals)(NONE, self.name);
         }
         (self.dialect.map)(self, Facts(facts))?;
+        // The memo knows a block by its position.
+        #[cfg(feature = "alloc")]
+        (self.trace.disturbed |= core::mem::take(&mut self.progress.blocks.open.fetched));
         self.conclude();
         Ok(())
     }

@@ -1,21 +1,20 @@
 //! Decides which tool call a fragment belongs to. Servers get index, id and name wrong in every way.
 
-use super::blocks::{Address, Blocks, Slot};
-use super::fault::Result;
-use super::output::Sink;
-use super::{Event, WireValue};
-use crate::BlockType;
+use super::{Address, Blocks, Query, Slot};
 use crate::bytes::{HASH_START, hash};
+use crate::decode::fault::Result;
+use crate::decode::output::Sink;
+use crate::{BlockType, Event, WireValue};
 
 /// What one event says about a call.
 #[derive(Clone, Copy, Default)]
-pub(super) struct Fragment<'a> {
-    pub(super) id: Option<WireValue<'a>>,
-    pub(super) name: Option<WireValue<'a>>,
+pub(crate) struct Fragment<'a> {
+    pub(crate) id: Option<WireValue<'a>>,
+    pub(crate) name: Option<WireValue<'a>>,
     /// Whether its arguments, if it has any, open an object.
-    pub(super) opens_object: Option<bool>,
+    pub(crate) opens_object: Option<bool>,
     /// It repeats the whole call so far, so it is never a new one where the key is known.
-    pub(super) snapshot: bool,
+    pub(crate) snapshot: bool,
 }
 
 impl Fragment<'_> {
@@ -37,37 +36,31 @@ impl Fragment<'_> {
 
 impl Blocks {
     /// Finds or starts the fragment's call, reports its id and name, and returns its position.
-    pub(super) fn resolve_call(
+    pub(crate) fn resolve_call(
         &mut self,
         key: u32,
         fragment: Fragment<'_>,
         sink: &mut Sink<'_>,
     ) -> Result<usize> {
         let id = fragment.id.map_or(0, |id| hash(HASH_START, id.raw).max(1));
-        let latest = |with_id: bool| {
-            self.open.iter().enumerate().rfind(|(_, slot)| {
-                slot.kind == BlockType::ToolCall
-                    && !slot.waiting
-                    && (slot.key == key || key == Address::UNKEYED)
-                    && (!with_id || slot.identity == id)
-            })
-        };
-        let found = if id == 0 { None } else { latest(true) };
-        let found = found.or_else(|| latest(false));
-        let found = found.filter(|(_, call)| !fragment.starts_a_call_after(id, call));
-        let is_new = found.is_none();
-        match found.map(|(at, _)| at) {
+        let kind = BlockType::ToolCall;
+        let query = Query { kind, key: (key != Address::UNKEYED).then_some(key), identity: None };
+        let same_id = Query { identity: Some(id), ..query };
+        let found = if id == 0 { None } else { self.open.latest(&same_id) };
+        let found = found.or_else(|| self.open.latest(&query)).filter(|&at| {
+            self.open.get(at).is_some_and(|call| !fragment.starts_a_call_after(id, call))
+        });
+        let at = match found {
             Some(at) => self.open.raise(at),
-            None => _ = self.start(BlockType::ToolCall, Address { key, part: 0 }, sink)?,
-        }
-        let at = self.open.len() - 1;
-        let Some(call) = self.open.last_mut() else { return Ok(at) };
+            None => self.start(kind, Address { key, part: 0 }, sink)?,
+        };
+        let Some(call) = self.open.get_mut(at) else { return Ok(at) };
         let index = call.index;
         if let (0, Some(wire_id)) = (call.identity, fragment.id) {
             call.identity = id;
             sink(Event::ToolCallId { index, id: self.output.whole(wire_id) });
             self.output.charge(wire_id.raw.len())?;
-        } else if is_new {
+        } else if found.is_none() {
             let id = invented_id(self.id_seed.wrapping_add(index));
             sink(Event::ToolCallId { index, id: crate::bytes::utf8_prefix(&id) });
         }

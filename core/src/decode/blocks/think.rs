@@ -1,12 +1,11 @@
 //! Moves reasoning that a model wrote between `<think>` tags out of its text.
 
-use super::blocks::{Address, Blocks};
-use super::fault::{self, Result};
-use super::output::Sink;
-use super::{ThinkTags, WireValue};
-use crate::BlockType;
+use super::{Address, Blocks};
+use crate::decode::fault::{self, Result};
+use crate::decode::output::Sink;
 use crate::json::Unescaper;
 use crate::storage::Word;
+use crate::{BlockType, ThinkTags, WireValue};
 
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 enum Stage {
@@ -21,7 +20,7 @@ enum Stage {
 }
 
 #[derive(Debug, Default)]
-pub(super) struct Splitter {
+pub(crate) struct Splitter {
     stage: Stage,
     /// What may turn out to be a tag, with any white space before an opening one.
     held: Word<19>,
@@ -31,7 +30,7 @@ pub(super) struct Splitter {
 }
 
 impl Splitter {
-    pub(super) fn new(tags: ThinkTags) -> Self {
+    pub(crate) fn new(tags: ThinkTags) -> Self {
         let stage = match tags {
             ThinkTags::Keep => Stage::After,
             ThinkTags::Split => Stage::Before,
@@ -40,19 +39,19 @@ impl Splitter {
         Self { stage, ..Self::default() }
     }
 
-    pub(super) fn covers(&self, key: u32) -> bool {
+    pub(crate) fn covers(&self, key: u32) -> bool {
         self.key == Some(key)
     }
 
     #[inline]
-    pub(super) fn is_active(&self) -> bool {
+    pub(crate) fn is_active(&self) -> bool {
         self.stage != Stage::After || !self.unescaper.is_idle()
     }
 }
 
 impl Blocks {
     /// Gives `value` to the text or the reasoning at `key`, as the tags say.
-    pub(super) fn split(&mut self, key: u32, value: WireValue<'_>, sink: &mut Sink<'_>) -> Result {
+    pub(crate) fn split(&mut self, key: u32, value: WireValue<'_>, sink: &mut Sink<'_>) -> Result {
         // Refused whole, so that the text given does not depend on the size of the pieces.
         if value.raw.len() + self.splitter.held.len() > self.output.room {
             return Err(fault::LARGE_REPLY);
@@ -112,7 +111,7 @@ impl Blocks {
     }
 
     /// Gives up waiting for the rest of a tag.
-    pub(super) fn release_held_text(&mut self, sink: &mut Sink<'_>) -> Result {
+    pub(crate) fn release_held_text(&mut self, sink: &mut Sink<'_>) -> Result {
         let mut held = core::mem::take(&mut self.splitter.held);
         self.splitter.unescaper.flush(&mut |replacement| held.push(replacement));
         if held.is_empty() { Ok(()) } else { self.give(&held, sink) }
