@@ -97,7 +97,7 @@ impl Cache {
         transport: Arc<dyn Transport>,
     ) -> (Frames, Verdict) {
         let key = entry::key(adapter, &request);
-        let secrets = request.secrets.clone();
+        let secrets = request.secrets.without_placeholders();
         let seat = self.flights.board(&key, self.max_entry_bytes, || {
             Box::pin(self.clone().fetch(key.clone(), request, transport).flatten_stream())
         });

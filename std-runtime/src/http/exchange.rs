@@ -44,6 +44,10 @@ impl Head {
     pub fn new(status: u16) -> Self {
         Self { status, headers: HeaderMap::new(), cached: false }
     }
+
+    pub(crate) fn is_success(&self) -> bool {
+        (200..300).contains(&self.status)
+    }
 }
 
 /// An HTTP request, with its credentials, ready to send.

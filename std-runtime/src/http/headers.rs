@@ -60,7 +60,7 @@ impl Bound {
         }
         let endpoint = self.route.adapter().endpoint();
         let named = self.route.credential.as_ref();
-        if !named.map_or_else(|| self.route.is_trusted(base), |named| named.may_go_to(base)) {
+        if !self.route.may_send_key(base) {
             request.keyless = Some("no key was sent, since none was named for this URL".into());
             return Ok(());
         }

@@ -91,7 +91,7 @@ impl Response {
     fn note(&mut self, head: Box<Head>) {
         self.cached = head.cached;
         self.request_id = refusal::request_id(&head.headers).map(|id| self.secrets.redact(id));
-        if !(200..300).contains(&head.status) {
+        if !head.is_success() {
             self.clocks.allow_only(ERROR_BODY_WAIT);
             self.refused = Some((head, Vec::new()));
         }

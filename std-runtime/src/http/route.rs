@@ -144,15 +144,18 @@ impl Route {
 
     /// The environment variables in which the key is looked for.
     pub fn key_variables(&self) -> Vec<&str> {
+        let is_sent = self.url().map_or(self.base_url.is_none(), |url| self.may_send_key(&url));
         match self.credential.as_ref().map(|credential| &credential.kind) {
-            Some(super::credential::Kind::Env(name)) => vec![name],
-            None if self.base_url.is_none()
-                || self.url().is_ok_and(|url| self.is_trusted(&url)) =>
-            {
-                self.adapter().endpoint().key_env.into()
-            }
+            Some(super::credential::Kind::Env(name)) if is_sent => vec![name],
+            None if is_sent => self.adapter().endpoint().key_env.into(),
             _ => Vec::new(),
         }
+    }
+
+    /// The same route, with nothing to look up before a request.
+    #[cfg(feature = "testing")]
+    pub(crate) fn without_secrets(self) -> Self {
+        Self { secret_headers: Vec::new(), ..self.credential(Credential::none()) }
     }
 
     pub(super) fn encode(&self, request: &Request<'_>) -> Result<Vec<u8>, Error> {
@@ -172,10 +175,13 @@ impl Route {
         !self.extra.is_empty() || request.extra.iter().any(|extra| extra.route == request.route)
     }
 
-    /// Whether the vendor's default key may go to `url`.
-    pub(super) fn is_trusted(&self, url: &Url) -> bool {
+    /// Whether the named key, or else the vendor's default one, may go to `url`.
+    pub(super) fn may_send_key(&self, url: &Url) -> bool {
         let home = || address::home(self.adapter().endpoint().base_url).ok();
-        self.base_url.is_none() || address::may_follow(home().as_ref(), url)
+        match &self.credential {
+            Some(named) => named.may_go_to(url),
+            None => self.base_url.is_none() || address::may_follow(home().as_ref(), url),
+        }
     }
 
     pub(super) fn adjust(&self, mut settings: Settings) -> Settings {

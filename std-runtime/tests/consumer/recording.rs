@@ -1,7 +1,7 @@
-use std::fs;
+use std::{fs, path::Path};
 
 use tokenwire::testing::{Recorder, Recording, Response, Server};
-use tokenwire::{Client, Credential, ErrorCode, Request};
+use tokenwire::{Client, Credential, ErrorCode, Request, Route};
 
 const KEY: &str = "sk-test-0123456789abcdef";
 
@@ -57,4 +57,51 @@ async fn version_1_replays() {
     let request = Request::new("anthropic/claude").user("Go").max_tokens(9);
     let error = client.stream(request).reply().await.unwrap_err();
     assert_eq!((error.code(), &*error.partial().text()), (ErrorCode::Transport, "Gone"), "{error}");
+}
+
+/// Records one call on `route`, whatever its outcome.
+async fn record(route: Route, request: Request<'_>) -> tempfile::NamedTempFile {
+    let (recorder, file) = (Recorder::new(), tempfile::NamedTempFile::new().unwrap());
+    let client = recorder.attach(Client::builder().route(route)).build().unwrap();
+    let _ = client.complete(request).await;
+    recorder.save(&file).unwrap();
+    file
+}
+
+async fn replay(file: impl AsRef<Path>, route: Route, request: Request<'_>) -> String {
+    let client = Recording::load(file).unwrap().replay(Client::builder().route(route));
+    client.build().unwrap().complete(request).await.unwrap().text()
+}
+
+#[tokio::test]
+async fn a_key_is_blanked_out_however_json_spells_it() {
+    let echo = r#"["ab\/cd+0123456789", "ab/cd\u002B0123456789", "ab\\\/cd\\u002b0123456789"]"#;
+    let server = Server::start([Response::status(401).send(echo)]).await.unwrap();
+    let route = server.route().credential(Credential::key("ab/cd+0123456789"));
+    let saved = fs::read_to_string(record(route, Request::new("scripted/m").user("Hi")).await);
+    assert_eq!(saved.unwrap().matches(r#"\"[redacted]\""#).count(), 3);
+}
+
+#[tokio::test]
+async fn a_placeholder_key_leaves_the_words_of_an_exchange_alone() {
+    let script =
+        [Response::chat().text("It passed the test").finish(), Response::status(401).send("test")];
+    let server = Server::start(script).await.unwrap();
+    let route = server.route().credential(Credential::key("test"));
+    let ask = || Request::new("scripted/small-latest").user("Hi");
+    let file = record(route.clone(), ask()).await;
+    assert_eq!(replay(file, route.clone(), ask()).await, "It passed the test");
+    assert!(fs::read_to_string(record(route, ask()).await).unwrap().contains("[redacted]"));
+}
+
+#[tokio::test]
+async fn replay_needs_no_secret_header() {
+    let server = Server::start([Response::chat().text("Hello").finish()]).await.unwrap();
+    let guarded = |token| server.route().secret_header("x-gateway", token);
+    let ask = || Request::new("scripted/m").user("Hi");
+    let file = record(guarded(Credential::key(KEY)), ask()).await;
+    assert_eq!(
+        replay(file, guarded(Credential::env("TOKENWIRE_TEST_UNSET")), ask()).await,
+        "Hello"
+    );
 }

@@ -109,3 +109,13 @@ async fn no_redirect_is_followed_even_by_a_users_http_client() {
     }
     assert_eq!(elsewhere.connections(), 0);
 }
+
+#[tokio::test]
+async fn two_keys_that_start_alike_are_both_blanked_out_whole() {
+    let [key, token] = ["sk-ant-api03-first-key", "sk-ant-api03-other-token"];
+    let server = serve([Response::status(401).send(format!("bad {key} or {token}."))]).await;
+    let route = server.route().credential(Credential::key(key));
+    let route = route.secret_header("x-gateway", Credential::key(token));
+    let error = failure(Client::builder().route(route).build().unwrap().stream(ask())).await;
+    assert!(error.to_string().ends_with("bad [redacted] or [redacted]."), "{error}");
+}

@@ -75,7 +75,11 @@ impl Transport for Tap {
 impl Capture {
     /// A body is redacted whole, since a read may end inside a key.
     fn redacted(&self) -> Exchange {
-        let redact = |text: &str| self.request.redact(text);
+        // Blanking a placeholder out of a prompt or a reply would change what is replayed.
+        let keys = self.request.secrets.without_placeholders();
+        let succeeded = self.head.as_ref().is_some_and(|head| head.is_success());
+        let echoed = if succeeded { &keys } else { &self.request.secrets };
+        let redact = |text: &str| echoed.redact(text);
         let mut bytes = Vec::new();
         for run in self.body.utf8_chunks() {
             bytes.extend(redact(run.valid()).bytes().chain(run.invalid().iter().copied()));
@@ -89,7 +93,7 @@ impl Capture {
             Some((name.to_owned(), redact(value)))
         };
         Exchange {
-            sent: Sent::of(&self.request, redact),
+            sent: Sent::of(&self.request, |text| keys.redact(text)),
             status: self.head.as_ref().map(|head| head.status),
             headers: KEPT_HEADERS.into_iter().filter_map(header).collect(),
             body,

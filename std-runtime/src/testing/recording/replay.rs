@@ -8,8 +8,7 @@ use serde_json::Value;
 
 use super::{Body, Exchange, File, Sent, VERSION};
 use crate::{
-    ClientBuilder, Credential, Error, ErrorCode, Frame, Frames, Head, Prepared, Transport, lock,
-    stored,
+    ClientBuilder, Error, ErrorCode, Frame, Frames, Head, Prepared, Transport, lock, stored,
 };
 
 /// Exchanges that a [`Recorder`](super::Recorder) saved. Their bytes go through the real decoder again.
@@ -30,8 +29,7 @@ impl Recording {
     /// Each exchange answers once, the first request that has its path and its JSON body. Any other
     /// request fails with `INVALID_REQUEST`, which names the first difference.
     pub fn replay(self, builder: ClientBuilder) -> ClientBuilder {
-        let routes =
-            builder.routes().map(|(_, route)| route.clone().credential(Credential::none()));
+        let routes = builder.routes().map(|(_, route)| route.clone().without_secrets());
         let builder = Vec::from_iter(routes).into_iter().fold(builder, ClientBuilder::route);
         builder.transport(|_| Player(Mutex::new(self.0)))
     }
