@@ -83,6 +83,7 @@ async fn a_configured_key_does_not_follow_another_url() {
     {
         let (builder, wire) = (configured(&text).unwrap(), Wire::replying());
         let moved = builder.get_route("spare").unwrap().base_url(url);
+        assert_eq!(moved.key_variables().len(), expected.iter().len());
         wire.client(builder.route(moved)).complete(ask().target("spare/m")).await.unwrap();
         assert_eq!(wire.last_header("api-key").as_deref(), expected);
         assert_eq!(wire.last_header("x-gateway-token").as_deref(), expected);
@@ -106,6 +107,7 @@ fn a_mistake_is_named_with_its_line_and_no_secret_is_repeated() {
         ("\ncache = { store = 'memory', dir = 'x' }", "takes no `dir`"),
         ("[timeouts]\nidle = -1", "positive number"),
         ("\nversion = 2", "only version 1"),
+        ("later = true\nversion = 2", "only version 1"),
     ] {
         let error = configured(text).unwrap_err();
         let shown = format!("{error:?}");

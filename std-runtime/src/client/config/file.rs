@@ -7,10 +7,17 @@ use toml::Spanned;
 
 use crate::{Settings, ThinkTags};
 
+/// Read first, so that the keys of a later format are not reported as mistakes.
+#[derive(Deserialize)]
+pub(super) struct Header {
+    pub(super) version: Option<Spanned<u32>>,
+}
+
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
 pub(super) struct File {
-    pub(super) version: Option<Spanned<u32>>,
+    #[serde(rename = "version")]
+    _version: Option<u32>,
     #[serde(default)]
     pub(super) retry: Retry,
     #[serde(default)]

@@ -8,7 +8,7 @@ use std::{fmt::Display, fs, io, ops::Range, path::Path};
 
 use toml::Spanned;
 
-use self::file::File;
+use self::file::{File, Header};
 use super::ClientBuilder;
 use crate::{Error, RouteName};
 
@@ -21,6 +21,17 @@ fn mistake<T>(at: &Spanned<T>, message: impl Display) -> Mistake {
 
 fn refused<T>(at: &Spanned<T>) -> impl FnOnce(Error) -> Mistake {
     move |error| mistake(at, &error.failure().message)
+}
+
+fn parse(text: &str) -> Result<File, Mistake> {
+    // The parser's own rendering quotes the line, which may hold a key that was put there.
+    let unquoted =
+        |error: toml::de::Error| Mistake(error.span().unwrap_or(0..0), error.message().into());
+    let Header { version } = toml::from_str(text).map_err(unquoted)?;
+    match version.filter(|version| *version.get_ref() != 1) {
+        Some(version) => Err(mistake(&version, "this release reads only version 1")),
+        None => toml::from_str(text).map_err(unquoted),
+    }
 }
 
 impl ClientBuilder {
@@ -47,20 +58,16 @@ impl ClientBuilder {
         let text = fs::read_to_string(path).map_err(|error| {
             Error::invalid(format!("cannot read {name}: {error}")).with_source(error)
         })?;
-        // The parser's own rendering quotes the line, which may hold a key that was put there.
-        let file = toml::from_str(&text)
-            .map_err(|error| Mistake(error.span().unwrap_or(0..0), error.message().into()));
         let directory = path.parent().unwrap_or(Path::new(""));
-        file.and_then(|file| self.apply(file, directory)).map_err(|Mistake(span, message)| {
-            let line = 1 + text.bytes().take(span.start).filter(|&byte| byte == b'\n').count();
-            Error::invalid(format!("{name}, line {line}: {message}"))
-        })
+        parse(&text).and_then(|file| self.apply(file, directory)).map_err(
+            |Mistake(span, message)| {
+                let line = 1 + text.bytes().take(span.start).filter(|&byte| byte == b'\n').count();
+                Error::invalid(format!("{name}, line {line}: {message}"))
+            },
+        )
     }
 
     fn apply(mut self, file: File, directory: &Path) -> Result<Self, Mistake> {
-        if let Some(version) = file.version.filter(|version| *version.get_ref() != 1) {
-            return Err(mistake(&version, "this release reads only version 1"));
-        }
         self = self.settings(|settings| {
             file.retry.apply(settings);
             file.timeouts.apply(settings);
