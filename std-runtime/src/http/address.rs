@@ -23,17 +23,23 @@ pub(super) fn parse(base_url: &str) -> Result<Url, Error> {
 
 /// Reads a vendor's own URL, in which `${NAME}` and `${NAME:-default}` are environment variables.
 pub(super) fn home(template: &str) -> Result<Url, Error> {
-    let variable = |name: &str| std::env::var(name).ok().filter(|value| !value.trim().is_empty());
     let url = expand(template, &variable)?;
     if url.contains("://") {
         return parse(&url);
     }
     // A bare host, as `OLLAMA_HOST` often is, takes the rest from the template's default.
     let mut bare = parse(&format!("http://{url}"))?;
-    if let (None, Ok(default)) = (bare.port(), expand(template, &|_| None)) {
+    // `http` drops a port of 80, so a scheme with no default tells whether there is one.
+    let has_port = Url::parse(&format!("bare://{url}")).is_ok_and(|url| url.port().is_some());
+    if let (false, Ok(default)) = (has_port, expand(template, &|_| None)) {
         let _ = bare.set_port(parse(&default)?.port());
     }
     Ok(bare)
+}
+
+/// An environment variable, trimmed, unless it is unset or blank.
+pub(super) fn variable(name: &str) -> Option<String> {
+    Some(std::env::var(name).ok()?.trim().to_owned()).filter(|value| !value.is_empty())
 }
 
 fn expand(template: &str, variable: &dyn Fn(&str) -> Option<String>) -> Result<String, Error> {
@@ -50,7 +56,7 @@ fn expand(template: &str, variable: &dyn Fn(&str) -> Option<String>) -> Result<S
     if value.contains(['$', '}']) {
         return Err(Error::invalid(format!("{name} cannot be part of a URL")));
     }
-    expand(&format!("{before}{}{after}", value.trim()), variable)
+    expand(&format!("{before}{value}{after}"), variable)
 }
 
 /// Adds an endpoint's path to `base`, keeping the query of each.

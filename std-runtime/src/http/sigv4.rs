@@ -1,13 +1,13 @@
 //! Signs a request for AWS, with AWS's own signer.
 
-use std::{env, time::SystemTime};
+use std::time::SystemTime;
 
 use aws_credential_types::{Credentials, provider::ProvideCredentials};
 use aws_sigv4::http_request::{self, SignableBody, SignableRequest, SigningSettings};
 use aws_sigv4::sign::v4::SigningParams;
 
 use super::credential::{Kind, from_env};
-use super::{Credential, Prepared, headers};
+use super::{Credential, Prepared, address, headers};
 use crate::{Auth, Error, ErrorCode};
 
 /// Signs `request` with the named AWS credentials, or else the environment's. Returns whether it did.
@@ -76,7 +76,6 @@ fn signature(
 fn region(url: &reqwest::Url) -> String {
     let labels = url.host_str().and_then(|host| Some(host.split_once(".amazonaws.com")?.0));
     let in_host = labels.and_then(|labels| labels.rsplit('.').find(|&label| label != "vpce"));
-    let in_env =
-        || ["AWS_REGION", "AWS_DEFAULT_REGION"].iter().find_map(|name| env::var(name).ok());
+    let in_env = || ["AWS_REGION", "AWS_DEFAULT_REGION"].into_iter().find_map(address::variable);
     in_host.map(Into::into).or_else(in_env).unwrap_or_else(|| "us-east-1".into())
 }

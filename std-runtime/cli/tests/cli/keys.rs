@@ -43,3 +43,12 @@ async fn the_environments_proxy_is_asked_for_a_tunnel_and_sees_no_key() {
     assert!(request.method == "CONNECT" && url.ends_with(&request.path));
     assert!(!format!("{request:?}").contains("hunter2") && origin.connections() == 0);
 }
+
+#[tokio::test]
+async fn a_blank_region_counts_as_unset() {
+    let server = Server::start([Response::status(403)]).await.unwrap();
+    let mut command = tokenwire(&["chat", "-m", "bedrock/m", "--base-url", server.url(), "Hi"]);
+    run(command.envs(AWS).envs([("AWS_REGION", ""), ("AWS_DEFAULT_REGION", "eu-north-1")]), "")
+        .await;
+    assert!(server.requests()[0].header("authorization").unwrap().contains("/eu-north-1/bedrock/"));
+}

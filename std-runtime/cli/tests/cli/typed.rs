@@ -72,3 +72,12 @@ async fn a_users_words_stay_text_in_the_body_and_out_of_file_names() {
     let hash = entry.to_str().unwrap().strip_suffix(".tokenwire").unwrap();
     assert!(hash.bytes().all(|byte| byte.is_ascii_hexdigit()) && names(folder.path()).count() == 1);
 }
+
+#[tokio::test]
+async fn a_bare_host_gets_the_default_port_only_if_it_has_none() {
+    for (host, url) in [("box", "box:11434"), ("box:81", "box:81"), ("box:80", "box")] {
+        let ran = run(tokenwire(&["providers"]).env("OLLAMA_HOST", host), "").await;
+        let line = ran.out.lines().find(|line| line.starts_with("ollama ")).unwrap();
+        assert!(line.contains(&format!(" http://{url}/")), "{line}");
+    }
+}
