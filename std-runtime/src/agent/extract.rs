@@ -102,7 +102,7 @@ impl<T: DeserializeOwned> Extraction<'_, T> {
     pub async fn with_reply(mut self) -> Result<(T, Reply), Error> {
         // With no preview under way, a reply that breaks halfway may start again.
         self.call = self.call.whole();
-        while self.next().await.transpose()?.is_some() {}
+        while self.next().await.is_some() {}
         let reply = self.stream.expect("`next` opened the stream").reply().await?;
         let text = reply.text();
         let json = unfenced(&text);

@@ -3,7 +3,7 @@
 use std::sync::{Arc, Mutex};
 use std::task::{Context, Poll, Waker};
 
-use tokio::task::AbortHandle;
+use tokio::{runtime::Handle, task::AbortHandle};
 
 use super::{Batch, Source};
 use crate::{CancellationToken, ChunkStream, Error, lock};
@@ -23,7 +23,10 @@ struct Shared {
 impl Cancellable {
     pub(super) fn new(inner: ChunkStream, token: CancellationToken) -> Self {
         let shared = Arc::new(Mutex::new(Shared { inner, consumer: Waker::noop().clone() }));
-        Self { shared, token, watcher: None }
+        let mut this = Self { shared, token, watcher: None };
+        // The stream may be open already. Outside a runtime, the first poll starts the watch.
+        this.watcher = Handle::try_current().is_ok().then(|| this.watch());
+        this
     }
 
     fn watch(&self) -> AbortHandle {

@@ -44,8 +44,10 @@ pub(crate) fn is_last(batch: &Batch) -> bool {
 pub struct ChunkStream {
     batch: Batch,
     source: Option<Box<dyn Source>>,
+    /// The failure that follows `batch`.
     error: Option<Error>,
-    reply: Reply,
+    /// The reply so far, or the failure once it has been returned.
+    outcome: Result<Reply, Error>,
 }
 
 impl ChunkStream {
@@ -69,12 +71,17 @@ impl ChunkStream {
 
     /// A stream whose only item is `error`.
     pub fn failed(error: Error) -> Self {
-        Self { batch: Batch::new(), source: None, error: Some(error), reply: Reply::default() }
+        Self {
+            batch: Batch::new(),
+            source: None,
+            error: Some(error),
+            outcome: Ok(Reply::default()),
+        }
     }
 
     pub(crate) fn from_source(source: impl Source + 'static) -> Self {
         let source = Some(Box::new(source) as _);
-        Self { batch: Batch::new(), source, error: None, reply: Reply::default() }
+        Self { batch: Batch::new(), source, error: None, outcome: Ok(Reply::default()) }
     }
 
     /// The next chunk. Nothing is lost if this future is dropped, as in `select!`.
@@ -89,14 +96,8 @@ impl ChunkStream {
     /// # Errors
     /// The stream's failure, even if [`next`](Self::next) has returned it already.
     pub async fn reply(mut self) -> Result<Reply, Error> {
-        while self.next().await.transpose()?.is_some() {}
-        match self.reply.finish.as_ref().and_then(|reason| reason.failure()) {
-            Some(failure) => {
-                let error = Error::from(failure.clone()).with_origin(self.reply.origin.clone());
-                Err(error.with_partial(self.reply))
-            }
-            None => Ok(self.reply),
-        }
+        while self.next().await.is_some() {}
+        self.outcome
     }
 
     /// Closes the connection now. The stream goes on to give what had been decoded, closes its
@@ -122,8 +123,8 @@ impl ChunkStream {
         if self.source.is_none() && self.error.is_none() && self.batch.is_empty() {
             return self;
         }
-        let reply = mem::take(&mut self.reply);
-        Self { reply, ..Self::from_source(layer(self)) }
+        let outcome = mem::replace(&mut self.outcome, Ok(Reply::default()));
+        Self { outcome, ..Self::from_source(layer(self)) }
     }
 
     fn poll_refill(&mut self, cx: &mut Context<'_>) -> Poll<()> {
@@ -153,14 +154,15 @@ impl Stream for ChunkStream {
         if this.batch.is_empty() {
             ready!(this.poll_refill(cx));
         }
+        let Ok(reply) = &mut this.outcome else { return Poll::Ready(None) };
         if let Some(chunk) = this.batch.front() {
-            this.reply.push(chunk);
+            reply.push(chunk);
             return Poll::Ready(this.batch.pop_front().map(Ok));
         }
-        Poll::Ready(this.error.take().map(|error| {
-            this.reply.push(&error.to_chunk());
-            Err(error.with_partial(this.reply.clone()))
-        }))
+        let Some(error) = this.error.take() else { return Poll::Ready(None) };
+        let error = error.with_partial(mem::take(reply));
+        this.outcome = Err(error.clone());
+        Poll::Ready(Some(Err(error)))
     }
 }
 

@@ -66,3 +66,14 @@ async fn a_dropped_stream_leaves_no_task() {
     tokio::task::yield_now().await;
     assert_eq!(tasks(), 0);
 }
+
+#[tokio::test]
+async fn a_token_that_is_given_to_an_open_stream_needs_no_poll_either() {
+    let server = serve([Response::chat().text("so far").stall()]).await;
+    let (mut stream, token) = (server.client().stream(ask()), CancellationToken::new());
+    until_text(&mut stream).await;
+    let stream = stream.cancel_on(token.clone());
+    token.cancel();
+    soon(server.closed()).await;
+    assert_eq!(stream.reply().await.unwrap_err().partial().text(), "so far");
+}

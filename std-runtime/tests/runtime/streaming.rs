@@ -31,6 +31,15 @@ async fn a_cut_stream_fails_with_its_text_and_its_cause() {
 }
 
 #[tokio::test]
+async fn a_failure_that_was_read_already_still_has_its_text_and_its_cause() {
+    let server = serve([Response::chat().text("so far").cut()]).await;
+    let mut stream = server.client().stream(ask());
+    while stream.next().await.is_some() {}
+    let error = stream.reply().await.unwrap_err();
+    assert!(error.partial().text() == "so far" && error.source().is_some(), "{error:?}");
+}
+
+#[tokio::test]
 async fn a_cut_after_the_finish_reason_loses_nothing() {
     let reason = END.split_inclusive("\n\n").next().unwrap();
     let server = serve([Response::chat().text("all").send(reason).cut()]).await;
