@@ -8,7 +8,8 @@ use std::{fmt, sync::Arc};
 pub use self::builder::ClientBuilder;
 use crate::http::Shared;
 use crate::{
-    Call, ChunkStream, Error, HttpProvider, Provider, Registry, Reply, Retry, Route, Settings,
+    Call, ChunkStream, Error, HttpProvider, Provider, Registry, Reply, Retry, RetryPolicy, Route,
+    Settings,
 };
 
 /// Finds a provider by route, and calls it with retry and clocks on. Clones share everything.
@@ -81,6 +82,11 @@ impl Provider for Client {
 
     fn stream(&self, call: Call) -> ChunkStream {
         self.stream(call)
+    }
+
+    fn retry_policy(&self) -> Option<RetryPolicy> {
+        // It retries each route itself.
+        Some(RetryPolicy::new(0))
     }
 }
 

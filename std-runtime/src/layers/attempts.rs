@@ -9,8 +9,9 @@ use crate::{Block, Call, Chunk, ChunkStream, Error, Text};
 
 /// Chooses what follows a failure.
 pub(super) trait Plan: Send + 'static {
-    /// The next attempt, or the error to end with.
-    fn after(&mut self, error: Error) -> Result<ChunkStream, Error>;
+    /// The next attempt, or the error to end with. `held` has the failed attempt's chunks, and must
+    /// be left with those of the attempt whose error is returned.
+    fn after(&mut self, error: Error, held: &mut Batch) -> Result<ChunkStream, Error>;
 
     /// The attempt whose chunks were let through has ended.
     fn ended(&mut self, _result: &Result<(), Error>) {}
@@ -65,7 +66,7 @@ impl<P: Plan> Source for Attempts<P> {
                     held.extend(batch.drain(..).filter(|chunk| !is_delta(chunk)));
                     match result {
                         Ok(()) if !ended => continue,
-                        Err(error) if !self.aborted => match self.plan.after(error) {
+                        Err(error) if !self.aborted => match self.plan.after(error, held) {
                             Ok(next) => {
                                 held.clear();
                                 self.current = next;

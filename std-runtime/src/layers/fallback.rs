@@ -7,13 +7,14 @@ use std::time::Duration;
 use tokio::time::Instant;
 
 use super::attempts::{Attempts, Plan};
-use crate::{Call, ChunkStream, Error, ErrorCode, Provider, lock};
+use crate::stream::Batch;
+use crate::{Call, ChunkStream, Error, ErrorCode, Provider, RetryPolicy, lock};
 
 /// Sends a call elsewhere after a retryable, quota, overflow or `UNSUPPORTED` failure that came
 /// before any content. The reply's `origin` says who answered.
 ///
 /// It wraps a provider that serves all the routes, such as a [`Registry`](crate::Registry). When
-/// every route fails, the error is that of the first one tried.
+/// every route fails, the error and the partial reply are those of the first one tried.
 #[derive(Clone, Debug)]
 pub struct Fallback {
     inner: Arc<dyn Provider>,
@@ -69,6 +70,10 @@ impl Provider for Fallback {
         let first = plan.advance().expect("the target that was asked for is waiting");
         Attempts::stream(&call, first, plan)
     }
+
+    fn retry_policy(&self) -> Option<RetryPolicy> {
+        self.inner.retry_policy()
+    }
 }
 
 struct Chain {
@@ -77,7 +82,8 @@ struct Chain {
     call: Call,
     waiting: VecDeque<String>,
     current: String,
-    first: Option<Error>,
+    /// The first failure, with the chunks that came before it.
+    first: Option<(Error, Batch)>,
 }
 
 impl Chain {
@@ -101,7 +107,7 @@ fn is_outage(code: ErrorCode) -> bool {
 }
 
 impl Plan for Chain {
-    fn after(&mut self, error: Error) -> Result<ChunkStream, Error> {
+    fn after(&mut self, error: Error, held: &mut Batch) -> Result<ChunkStream, Error> {
         let code = error.code();
         if is_outage(code) {
             self.health.failed(&self.current);
@@ -109,10 +115,13 @@ impl Plan for Chain {
             return Err(error);
         }
         let from = self.current.clone();
-        let first = self.first.take().unwrap_or(error);
-        let Some(next) = self.advance() else { return Err(first) };
+        let (first, chunks) = self.first.take().unwrap_or_else(|| (error, std::mem::take(held)));
+        let Some(next) = self.advance() else {
+            *held = chunks;
+            return Err(first);
+        };
         tracing::warn!(code = code.as_str(), "{code} from {from}; trying {}", self.current);
-        self.first = Some(first);
+        self.first = Some((first, chunks));
         Ok(next)
     }
 

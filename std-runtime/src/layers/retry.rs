@@ -4,6 +4,7 @@ use std::hash::{BuildHasher, RandomState};
 use std::{error::Error as _, sync::Arc, time::Duration};
 
 use super::attempts::{Attempts, Plan};
+use crate::stream::Batch;
 use crate::{BoxFuture, Call, ChunkStream, Error, Provider, RetryPolicy};
 
 /// Retries another provider. A `Client` puts one around every route.
@@ -86,7 +87,7 @@ struct Backoff {
 }
 
 impl Plan for Backoff {
-    fn after(&mut self, error: Error) -> Result<ChunkStream, Error> {
+    fn after(&mut self, error: Error, _: &mut Batch) -> Result<ChunkStream, Error> {
         let delay = self.retry.delay(error, &mut self.retries)?;
         let (retry, call) = (self.retry.clone(), self.call.clone());
         Ok(ChunkStream::from_future(async move {

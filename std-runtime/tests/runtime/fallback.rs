@@ -68,3 +68,15 @@ async fn a_server_is_retried_before_the_next_gets_the_same_model() {
     let reply = builder.settings(quick_retry).build().unwrap().complete(ask()).await.unwrap();
     assert_eq!((reply.origin, down.requests().len()), (Some(Origin::new("spare", "m")), 6));
 }
+
+#[tokio::test]
+async fn the_first_routes_error_comes_with_the_first_routes_text() {
+    let cut = |text| Turn::new().text(text).fail(ErrorCode::StreamClosed, "cut");
+    let (client, _) = with_spare(&Scripted::new([cut("first")]), cut("spare"));
+    let error = failure(client.stream(Call::new(ask()).whole())).await;
+    let Reply { origin, .. } = error.partial();
+    assert_eq!(
+        (error.partial().text(), origin),
+        ("first".into(), &Some(Origin::new("scripted", "m")))
+    );
+}

@@ -1,13 +1,17 @@
-use std::time::Duration;
+use std::{sync::Arc, time::Duration};
 
 use tokio::time::Instant;
 
 use crate::support::*;
 
-fn retried(model: &Scripted) -> ChunkStream {
+fn serving(provider: impl Provider) -> Client {
     let client = Client::builder().build().unwrap();
-    client.registry().register(&["scripted"], model.clone()).unwrap();
-    client.stream(ask())
+    client.registry().register(&["scripted"], provider).unwrap();
+    client
+}
+
+fn retried(model: &Scripted) -> ChunkStream {
+    serving(model.clone()).stream(ask())
 }
 
 #[tokio::test(start_paused = true)]
@@ -85,4 +89,18 @@ async fn complete_fails_with_the_last_attempts_text_under_the_routes_own_policy(
     let route = server.route().settings(|settings| settings.retry.max_retries = 1);
     let client = Client::builder().route(route).settings(quick_retry).build().unwrap();
     assert_eq!(client.complete(ask()).await.unwrap_err().partial().text(), "two");
+}
+
+#[tokio::test(start_paused = true)]
+async fn a_provider_that_retries_is_not_retried_again() {
+    let wrappers: [fn(Scripted) -> Arc<dyn Provider>; 3] = [
+        |model| Arc::new(Retry::new(model, RetryPolicy::default())),
+        |model| Arc::new(Fallback::new(Retry::new(model, RetryPolicy::default()))),
+        |model| Arc::new(serving(model)),
+    ];
+    for wrap in wrappers {
+        let model = Scripted::new(vec![Turn::new().fail(ErrorCode::Server, "busy"); 40]);
+        failure(serving(wrap(model.clone())).stream(ask())).await;
+        assert_eq!(model.requests().len(), 6);
+    }
 }
