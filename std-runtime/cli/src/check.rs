@@ -36,7 +36,7 @@ enum Verdict {
 impl Check {
     pub(crate) async fn run(self) -> Result<(), Exit> {
         let base = Request::new(self.connection.model.as_str()).max_tokens(self.max_tokens);
-        let prober = Prober { client: self.connection.client()?, base };
+        let prober = Prober { client: self.connection.builder()?.build()?, base };
         // If even this fails, the cause is the key or the address, and says nothing of features.
         let (greeting, text) = prober.text().await?;
         let mut failure = None;

@@ -3,7 +3,7 @@
 use std::{path::PathBuf, time::Duration};
 
 use clap::{Args, ValueEnum};
-use tokenwire::{Cache, Client, ClientBuilder, Credential, ThinkTags};
+use tokenwire::{Client, ClientBuilder, Credential, ThinkTags};
 
 use crate::exit::Exit;
 
@@ -69,38 +69,20 @@ pub(crate) struct Connection {
     pub(crate) model: String,
     #[command(flatten)]
     overrides: Overrides,
-    /// Keep replies to requests with temperature 0 in a directory, or in Redis or Valkey
-    #[arg(long, value_name = "DIR|redis://...")]
-    cache: Option<String>,
-    /// Cache whatever the temperature
-    #[arg(long, requires = "cache")]
-    cache_all: bool,
     /// What to make of <think> tags in the text
     #[arg(long, value_name = "MODE")]
     think_tags: Option<Tags>,
 }
 
 impl Connection {
-    pub(crate) fn client(&self) -> Result<Client, Exit> {
+    pub(crate) fn builder(&self) -> Result<ClientBuilder, Exit> {
         let name = self.model.split_once('/').map_or("", |(route, _)| route);
         let mut builder = self.overrides.builder(name)?;
         if let Some(tags) = self.think_tags {
             let route = builder.get_route(name)?;
             builder = builder.route(route.settings(move |s| s.decode.think_tags = tags.into()));
         }
-        if let Some(place) = &self.cache {
-            let cache = match place.contains("://") {
-                true => Cache::redis(place).map_err(Exit::usage)?,
-                false => Cache::disk(place, 1 << 30),
-            };
-            builder = builder.cache(cache.any_temperature(self.cache_all));
-        }
-        Ok(builder.build()?)
-    }
-
-    /// Whether a cache was asked for that a request with this temperature will not use.
-    pub(crate) fn bypasses_cache(&self, temperature: Option<f32>) -> bool {
-        self.cache.is_some() && !self.cache_all && temperature != Some(0.0)
+        Ok(builder)
     }
 }
 

@@ -11,9 +11,9 @@ use crate::exit::Exit;
 
 impl Bench {
     pub(super) async fn load(&self) -> Result<(), Exit> {
-        let client = self.connection.client()?;
+        let client = self.connection.builder()?.build()?;
         let request = Request::new(&self.connection.model).user(&self.prompt);
-        let call = Call::new(request.max_tokens(self.max_tokens));
+        let call = Call::new(request.max_tokens(self.max_tokens)).cached(false);
         let bar = progress(self.requests.get() as u64);
         let (mut samples, mut failures, started) = (Vec::new(), Vec::new(), Instant::now());
         let calls =

@@ -20,7 +20,7 @@ use crate::{connection::Connection, exit::Exit};
 pub(crate) struct Bench {
     /// Measure the decoder on FILE, a response body in this dialect
     #[arg(long, conflicts_with_all = [
-        "base_url", "key_env", "config", "max_retries", "idle_timeout", "cache", "think_tags",
+        "base_url", "key_env", "config", "max_retries", "idle_timeout", "think_tags",
     ])]
     dialect: Option<String>,
     /// The response body

@@ -1,5 +1,6 @@
 //! The `chat` command: one reply, or a conversation.
 
+mod cache;
 mod prompt;
 pub(crate) mod view;
 
@@ -45,6 +46,8 @@ pub(crate) struct Chat {
     json: bool,
     #[command(flatten)]
     connection: Connection,
+    #[command(flatten)]
+    caching: cache::Caching,
 }
 
 impl Chat {
@@ -54,7 +57,7 @@ impl Chat {
             Err(Exit::Call(error)) => return self.show(ChunkStream::failed(error)).await.map(drop),
             Err(exit) => return Err(exit),
         };
-        if self.connection.bypasses_cache(request.temperature) {
+        if self.caching.is_bypassed(request.temperature) {
             note("the cache takes only requests with --temperature 0, unless you add --cache-all");
         }
         if self.prompt.is_empty() && self.request.is_none() && io::stdin().is_terminal() {
@@ -72,7 +75,7 @@ impl Chat {
 
     /// The client, the request so far, and the content of the user's next message.
     async fn gather(&self) -> Result<(Client, Request<'static>, Vec<Block<'static>>), Exit> {
-        let client = self.connection.client()?;
+        let client = self.caching.apply(self.connection.builder()?)?.build()?;
         let request = self.request.as_deref().map(input::request).transpose()?;
         let mut request = request.unwrap_or_default().target(self.connection.model.clone());
         request.system = self.system.clone().map(Into::into).or(request.system);

@@ -105,3 +105,12 @@ async fn bench_times_only_a_body_that_decodes() {
         assert_eq!(run(&[&arguments[..], &inert].concat()).await.0, 2);
     }
 }
+
+#[tokio::test]
+async fn bench_times_the_endpoint_and_not_a_configured_cache() {
+    let (server, file) =
+        (Server::start([says("Rain")]).await.unwrap(), tempfile::NamedTempFile::new().unwrap());
+    std::fs::write(&file, "cache = { store = 'memory', any_temperature = true }").unwrap();
+    let arguments = ["bench", "-n", "4", "-c", "2", "--config", file.path().to_str().unwrap()];
+    assert_eq!((against(&server, &arguments).await.0, server.requests().len()), (0, 4));
+}
