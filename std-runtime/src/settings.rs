@@ -38,7 +38,7 @@ impl Default for Settings {
 /// How long one attempt may wait. The `TIMEOUT` error names the clock that ran out.
 ///
 /// Only `total` runs while the consumer is busy elsewhere. A clock never runs out early, and may be
-/// late by a sixteenth of the shortest limit, or by one second if that is less.
+/// late by about a sixteenth of the shortest limit, or a second if that is less.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Timeouts {
