@@ -7,8 +7,10 @@ mod connection;
 mod demo;
 mod exit;
 mod input;
+mod json_lines;
 mod listing;
 mod output;
+mod warnings;
 mod wire;
 
 use std::process::ExitCode;
@@ -58,7 +60,7 @@ fn main() -> ExitCode {
 
 /// Runs a command that uses the network, and shows the library's warnings, such as retries.
 fn block_on(command: impl Future<Output = Result<(), Exit>>) -> Result<(), Exit> {
-    output::show_warnings();
+    warnings::show();
     let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build()?;
     let result = runtime.block_on(command);
     // A name lookup or a read of the terminal cannot be interrupted, and is not worth waiting for.

@@ -7,9 +7,8 @@ use std::{num::NonZeroUsize, path::PathBuf};
 
 use clap::Args;
 use indicatif::{ProgressBar, ProgressFinish};
-use tokenwire::Client;
 
-use crate::{connection::Connection, exit::Exit};
+use crate::{connection::Connection, exit::Exit, wire};
 
 #[derive(Args)]
 #[command(override_usage = "tokenwire bench --dialect <DIALECT> [FILE]\n       \
@@ -48,10 +47,7 @@ pub(crate) struct Bench {
 impl Bench {
     pub(crate) async fn run(self) -> Result<(), Exit> {
         match &self.dialect {
-            Some(dialect) => {
-                let route = Client::builder().get_route(dialect).map_err(Exit::usage)?;
-                decoder::measure(route.adapter().dialect(), &self.file, self.read_size.get())
-            }
+            Some(name) => decoder::measure(wire::dialect(name)?, &self.file, self.read_size.get()),
             None => self.load().await,
         }
     }

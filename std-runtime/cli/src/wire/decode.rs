@@ -6,8 +6,7 @@ use clap::Args;
 use tokenwire::{Assembler, Chunk, DecodeOptions, Decoder, Error, ErrorCode, Event};
 
 use super::misfit::Sample;
-use crate::output::{JsonLines, note};
-use crate::{connection::Tags, exit::Exit, input};
+use crate::{connection::Tags, exit::Exit, input, json_lines::JsonLines, output::note};
 
 #[derive(Args)]
 pub(crate) struct Decode {
@@ -33,8 +32,7 @@ pub(crate) struct Decode {
 
 impl Decode {
     pub(crate) fn run(self) -> Result<(), Exit> {
-        let route = tokenwire::Client::builder().get_route(&self.dialect).map_err(Exit::usage)?;
-        let dialect = route.adapter().dialect();
+        let dialect = super::dialect(&self.dialect)?;
         let mut options = DecodeOptions::default();
         options.think_tags = self.think_tags.into();
         options.skip_malformed = self.skip_malformed;

@@ -6,8 +6,7 @@ use clap::Args;
 use serde::Serialize;
 use tokenwire::{Error, ErrorCode, sse};
 
-use crate::output::{JsonLines, note};
-use crate::{exit::Exit, input};
+use crate::{exit::Exit, input, json_lines::JsonLines, output::note};
 
 #[derive(Args)]
 pub(crate) struct Events {

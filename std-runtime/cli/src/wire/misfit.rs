@@ -1,6 +1,6 @@
 //! Says why a recording failed: it is empty, an editor changed it, or its dialect is another.
 
-use tokenwire::{Decoder, Event, adapters};
+use tokenwire::{Decoder, Event};
 
 const DIALECTS: [&str; 7] =
     ["openai-chat", "openai-responses", "anthropic", "gemini", "ollama", "bedrock", "cohere"];
@@ -39,14 +39,11 @@ impl Sample {
 
     /// Whether that dialect finds a block in it.
     fn speaks(&self, name: &str) -> bool {
-        let mut has_block = false;
-        for adapter in adapters::ALL.iter().filter(|adapter| adapter.endpoint().name == name) {
-            let mut sink =
-                |event: Event<'_>| has_block |= matches!(event, Event::BlockStart { .. });
-            let mut decoder = Decoder::new(adapter.dialect());
-            decoder.feed(&self.0, &mut sink);
-            decoder.end(sink);
-        }
+        let Ok(dialect) = super::dialect(name) else { return false };
+        let (mut decoder, mut has_block) = (Decoder::new(dialect), false);
+        let mut sink = |event: Event<'_>| has_block |= matches!(event, Event::BlockStart { .. });
+        decoder.feed(&self.0, &mut sink);
+        decoder.end(sink);
         has_block
     }
 }
