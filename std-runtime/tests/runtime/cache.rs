@@ -2,14 +2,6 @@ use std::{io, time::Duration};
 
 use crate::support::*;
 
-pub(crate) fn exact() -> Request<'static> {
-    ask().temperature(0.0)
-}
-
-pub(crate) async fn is_hit(client: &Client, call: impl Into<Call>) -> bool {
-    soon(client.complete(call)).await.unwrap().origin.unwrap().cached
-}
-
 fn memory() -> Cache {
     Cache::memory(1 << 20)
 }

@@ -1,4 +1,3 @@
-use crate::cache::{exact, is_hit};
 use crate::support::*;
 
 fn configured(text: impl AsRef<[u8]>) -> Result<ClientBuilder, Error> {

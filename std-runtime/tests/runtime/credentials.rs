@@ -88,6 +88,7 @@ async fn an_echoed_key_reaches_no_error_log_or_debug_output() {
         let client = Client::builder().route(route.clone()).settings(quick_retry).build().unwrap();
         let error = failure(client.stream(ask())).await;
         let prepared = client.provider(route.clone()).prepare(&ask().into()).await.unwrap();
+        assert_eq!(prepared.redact(&format!("é{}é", &KEY[..15])), "é[redacted]é");
         let shown = format!("{error:?} {:?} {client:?} {route:?} {prepared:?}", error.partial());
         assert!(!(shown + &log.text()).contains("0123456789"), "{error:?}");
         assert_eq!(server.requests()[0].header("authorization").unwrap(), format!("Bearer {KEY}"));

@@ -6,8 +6,10 @@ mod clocks;
 mod config;
 mod credentials;
 mod fallback;
+mod headers;
 mod models;
 mod network;
+mod pace;
 mod registry;
 mod retry;
 #[cfg(feature = "sigv4")]

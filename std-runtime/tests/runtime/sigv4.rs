@@ -41,15 +41,15 @@ async fn a_cached_reply_outlasts_its_signature_but_not_its_credentials() {
     let reply = r#"{"output":{"message":{"content":[{"text":"Hi"}]}},"stopReason":"end_turn"}"#;
     let (server, cache) =
         (serve([Response::status(200).send(reply)]).await, Cache::memory(1 << 20));
-    let is_hit = async |secret| {
+    let hits = async |secret| {
         let credential = Credential::aws(Credentials::new("AKIDEXAMPLE", secret, None, None, ""));
         let route = Route::new(adapters::Bedrock).name("scripted");
         let route = route.base_url(server.url()).credential(credential);
         let client = Client::builder().route(route).cache(cache.clone()).build().unwrap();
-        crate::cache::is_hit(&client, crate::cache::exact()).await
+        is_hit(&client, exact()).await
     };
-    assert!(!is_hit("first").await);
+    assert!(!hits("first").await);
     // A signature has the time in it, to the second.
     tokio::time::sleep(Duration::from_secs(1)).await;
-    assert!(is_hit("first").await && !is_hit("second").await);
+    assert!(hits("first").await && !hits("second").await);
 }

@@ -3,7 +3,6 @@ use std::{fs, path::Path, path::PathBuf, time::Duration};
 use tokio::io::AsyncWriteExt;
 use tokio::net::{TcpListener, TcpStream};
 
-use crate::cache::{exact, is_hit};
 use crate::support::*;
 
 fn client(cache: Cache) -> Client {

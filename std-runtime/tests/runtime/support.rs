@@ -13,6 +13,15 @@ pub(crate) fn ask() -> Request<'static> {
     Request::new("scripted/m").user("Hi")
 }
 
+/// A request that a cache takes.
+pub(crate) fn exact() -> Request<'static> {
+    ask().temperature(0.0)
+}
+
+pub(crate) async fn is_hit(client: &Client, call: impl Into<Call>) -> bool {
+    soon(client.complete(call)).await.unwrap().origin.unwrap().cached
+}
+
 pub(crate) fn says(text: &str) -> Response {
     Response::chat().text(text).finish()
 }
