@@ -62,6 +62,10 @@ impl Error {
         Self::new(ErrorCode::InvalidRequest, message)
     }
 
+    pub(crate) fn no_model_list(provider: &str) -> Self {
+        Self::new(ErrorCode::Unsupported, format!("`{provider}` cannot list its models"))
+    }
+
     pub(crate) fn failure_mut(&mut self) -> &mut Failure<'static> {
         &mut self.0.failure
     }

@@ -19,6 +19,7 @@ mod anonymous_id;
 mod attach;
 #[cfg(feature = "cache")]
 mod cache;
+mod call;
 mod callback;
 mod client;
 #[cfg(feature = "conversation")]
@@ -52,6 +53,7 @@ pub use self::attach::Attachment;
 pub use self::attach::Attachments;
 #[cfg(feature = "cache")]
 pub use self::cache::{Cache, Store};
+pub use self::call::Call;
 pub use self::callback::Update;
 pub use self::client::{Client, ClientBuilder};
 #[cfg(feature = "conversation")]
@@ -60,7 +62,7 @@ pub use self::error::Error;
 pub use self::home::home;
 pub use self::http::{Credential, Frame, Frames, Head, HttpProvider, Prepared, Route, Transport};
 pub use self::layers::{Fallback, Retry};
-pub use self::provider::{BoxFuture, Call, Provider};
+pub use self::provider::{BoxFuture, Provider};
 pub use self::registry::Registry;
 pub use self::settings::{Settings, Timeouts};
 pub use self::stream::ChunkStream;

@@ -4,6 +4,7 @@ use std::{borrow::Cow, collections::BTreeMap, fmt, sync::Arc, time::Duration};
 
 use super::{Client, Dispatch};
 use crate::http::{Network, Shared};
+use crate::layers::Middleware;
 use crate::{
     Call, ChunkStream, Error, Fallback, HttpProvider, Provider, Registry, Route, Settings,
     Transport,
@@ -120,7 +121,8 @@ impl ClientBuilder {
         self
     }
 
-    /// Wraps or replaces what sends the HTTP requests, below the cache.
+    /// Wraps or replaces what sends the HTTP requests, below the cache. The last one that is added is
+    /// the outermost.
     pub fn transport<T: Transport>(
         mut self,
         wrap: impl FnOnce(Arc<dyn Transport>) -> T + Send + 'static,
@@ -146,7 +148,8 @@ impl ClientBuilder {
         for (name, route) in self.routes {
             registry.replace(&[&name], HttpProvider::new(route, shared.clone()))?;
         }
-        let mut stack: Arc<dyn Provider> = Arc::new(Dispatch(registry.clone(), shared.clone()));
+        let dispatch = Dispatch { registry, retry: self.settings.retry };
+        let mut stack: Arc<dyn Provider> = Arc::new(dispatch.clone());
         if !self.fallbacks.is_empty() {
             let mut fallback = Fallback::new(stack);
             if let Some((failures, period)) = self.rest {
@@ -156,30 +159,12 @@ impl ClientBuilder {
             stack = Arc::new(listed.fold(fallback, |all, (target, next)| all.on(&target, next)));
         }
         let stack = self.middleware.into_iter().rfold(stack, |next, wrap| wrap(next));
-        Ok(Client { stack, registry, shared })
+        Ok(Client { stack, dispatch, shared })
     }
 }
 
 impl fmt::Debug for ClientBuilder {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.debug_struct("ClientBuilder").field("settings", &self.settings).finish_non_exhaustive()
-    }
-}
-
-struct Middleware<F> {
-    handle: F,
-    next: Arc<dyn Provider>,
-}
-
-impl<F> Provider for Middleware<F>
-where
-    F: Fn(Call, &Arc<dyn Provider>) -> ChunkStream + Send + Sync + 'static,
-{
-    fn name(&self) -> &str {
-        self.next.name()
-    }
-
-    fn stream(&self, call: Call) -> ChunkStream {
-        (self.handle)(call, &self.next)
     }
 }

@@ -2,14 +2,15 @@
 
 mod builder;
 mod config;
+mod dispatch;
 
 use std::{fmt, sync::Arc};
 
 pub use self::builder::ClientBuilder;
+use self::dispatch::Dispatch;
 use crate::http::Shared;
 use crate::{
-    Call, ChunkStream, Error, HttpProvider, Provider, Registry, Reply, Retry, RetryPolicy, Route,
-    Settings,
+    Call, ChunkStream, Error, HttpProvider, Provider, Registry, Reply, RetryPolicy, Route, Settings,
 };
 
 /// Finds a provider by route, and calls it with retry and clocks on. Clones share everything.
@@ -19,7 +20,7 @@ use crate::{
 #[derive(Clone)]
 pub struct Client {
     stack: Arc<dyn Provider>,
-    registry: Registry,
+    dispatch: Dispatch,
     shared: Arc<Shared>,
 }
 
@@ -55,12 +56,12 @@ impl Client {
     /// # Errors
     /// `UNSUPPORTED` if the vendor has no such list, or whatever a call can fail with.
     pub async fn models(&self, route: &str) -> Result<Vec<String>, Error> {
-        Dispatch::find(&self.registry, &self.shared, route)?.models().await
+        self.dispatch.find(route)?.models().await
     }
 
     /// The routes, to look at or to change.
     pub fn registry(&self) -> &Registry {
-        &self.registry
+        &self.dispatch.registry
     }
 
     /// The settings that each route starts from.
@@ -92,28 +93,6 @@ impl Provider for Client {
 
 impl fmt::Debug for Client {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.debug_struct("Client").field("routes", &self.registry.routes()).finish_non_exhaustive()
-    }
-}
-
-/// Looks a route up once, so that all the retries of a call go to one provider.
-struct Dispatch(Registry, Arc<Shared>);
-
-impl Dispatch {
-    fn find(registry: &Registry, shared: &Shared, route: &str) -> Result<Retry, Error> {
-        let provider = registry.get(route)?;
-        let policy = provider.retry_policy().unwrap_or(shared.settings.retry);
-        Ok(Retry::new(provider, policy))
-    }
-}
-
-impl Provider for Dispatch {
-    fn name(&self) -> &str {
-        "client"
-    }
-
-    fn stream(&self, call: Call) -> ChunkStream {
-        let found = Self::find(&self.0, &self.1, &call.request().route);
-        found.map_or_else(ChunkStream::failed, |provider| provider.stream(call))
+        f.debug_struct("Client").field("routes", &self.registry().routes()).finish_non_exhaustive()
     }
 }

@@ -2,17 +2,15 @@
 
 use std::time::SystemTime;
 
-use reqwest::header::HeaderMap;
-
-use super::refusal::header;
+use super::Head;
 
 fn positive(milliseconds: f64) -> Option<u64> {
     (milliseconds > 0.0 && milliseconds.is_finite()).then(|| milliseconds.ceil() as u64)
 }
 
-pub(super) fn in_headers(headers: &HeaderMap) -> Option<u64> {
-    let number = |name| header(headers, name)?.parse::<f64>().ok();
-    let date = |name| httpdate::parse_http_date(header(headers, name)?).ok();
+pub(super) fn in_headers(head: &Head) -> Option<u64> {
+    let number = |name| head.header(name)?.parse::<f64>().ok();
+    let date = |name| httpdate::parse_http_date(head.header(name)?).ok();
     // The server's own date cancels any difference between our clocks.
     let now = || date("date").unwrap_or_else(SystemTime::now);
     let until_date = || Some(date("retry-after")?.duration_since(now()).ok()?.as_secs_f64());

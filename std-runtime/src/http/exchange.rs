@@ -48,6 +48,16 @@ impl Head {
     pub(crate) fn is_success(&self) -> bool {
         (200..300).contains(&self.status)
     }
+
+    pub(crate) fn header(&self, name: &str) -> Option<&str> {
+        Some(self.headers.get(name)?.to_str().ok()?.trim())
+    }
+
+    pub(super) fn request_id(&self) -> Option<&str> {
+        ["x-request-id", "request-id", "x-amzn-requestid", "apim-request-id", "x-kong-request-id"]
+            .iter()
+            .find_map(|name| self.header(name).filter(|id| (1..=256).contains(&id.len())))
+    }
 }
 
 /// An HTTP request, with its credentials, ready to send.

@@ -5,6 +5,7 @@
 //! ```
 
 mod address;
+mod authorize;
 mod clocks;
 mod credential;
 mod delay;

@@ -12,10 +12,8 @@ const MAX_PAGES: usize = 200;
 
 pub(super) async fn list(provider: &Bound) -> Result<Vec<String>, Error> {
     let Bound { route, settings, shared } = provider;
-    let Some(listing) = route.adapter().endpoint().models else {
-        let message = format!("`{}` cannot list its models", route.name);
-        return Err(Error::new(ErrorCode::Unsupported, message));
-    };
+    let listing = route.adapter().endpoint().models;
+    let listing = listing.ok_or_else(|| Error::no_model_list(&route.name))?;
     let base = route.url()?;
     let directory = super::address::join(base.clone(), "/", "")?;
     let first = directory.join(listing.path).ok().filter(|url| url.origin() == base.origin());

@@ -1,6 +1,5 @@
 //! Reads what a provider says when it refuses a request.
 
-use reqwest::header::HeaderMap;
 use serde_json::Value;
 
 use super::{Head, delay};
@@ -23,12 +22,11 @@ pub(super) fn failure(head: &Head, body: &[u8]) -> Failure<'static> {
         (_, line) if json.is_none() => format!("{line}: {said}"),
         _ => said.clone(),
     };
-    let kind = header(&head.headers, "x-amzn-errortype").unwrap_or_default();
+    let kind = head.header("x-amzn-errortype").unwrap_or_default();
     let code = ErrorCode::classify(Some(head.status), &[&text, &said, kind]);
     let mut failure = Failure::new(code, message);
     failure.status = Some(head.status);
-    failure.provider_retry_after_ms =
-        delay::in_headers(&head.headers).or_else(|| delay::in_words(&text));
+    failure.provider_retry_after_ms = delay::in_headers(head).or_else(|| delay::in_words(&text));
     failure
 }
 
@@ -59,16 +57,6 @@ fn message(json: &Value) -> Option<String> {
 
 fn title(html: &str) -> Option<&str> {
     Some(html.split_once("<title>")?.1.split_once("</title>")?.0)
-}
-
-pub(super) fn header<'h>(headers: &'h HeaderMap, name: &str) -> Option<&'h str> {
-    Some(headers.get(name)?.to_str().ok()?.trim())
-}
-
-pub(super) fn request_id(headers: &HeaderMap) -> Option<&str> {
-    ["x-request-id", "request-id", "x-amzn-requestid", "apim-request-id", "x-kong-request-id"]
-        .iter()
-        .find_map(|name| header(headers, name).filter(|id| (1..=256).contains(&id.len())))
 }
 
 #[cfg(test)]

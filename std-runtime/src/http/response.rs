@@ -90,7 +90,7 @@ impl Response {
 
     fn note(&mut self, head: Box<Head>) {
         self.cached = head.cached;
-        self.request_id = refusal::request_id(&head.headers).map(|id| self.secrets.redact(id));
+        self.request_id = head.request_id().map(|id| self.secrets.redact(id));
         if !head.is_success() {
             self.clocks.allow_only(ERROR_BODY_WAIT);
             self.refused = Some((head, Vec::new()));

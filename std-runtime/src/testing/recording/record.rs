@@ -88,10 +88,8 @@ impl Capture {
             Ok(text) => Body::Lines(text.split_inclusive('\n').map(Into::into).collect()),
             Err(_) => Body::Base64(STANDARD.encode(bytes)),
         };
-        let header = |name: &str| {
-            let value = self.head.as_ref()?.headers.get(name)?.to_str().ok()?;
-            Some((name.to_owned(), redact(value)))
-        };
+        let header =
+            |name: &str| Some((name.to_owned(), redact(self.head.as_ref()?.header(name)?)));
         Exchange {
             sent: Sent::of(&self.request, |text| keys.redact(text)),
             status: self.head.as_ref().map(|head| head.status),
