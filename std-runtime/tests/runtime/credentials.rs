@@ -88,6 +88,7 @@ async fn an_echoed_key_reaches_no_error_log_or_debug_output() {
         let client = Client::builder().route(route.clone()).settings(quick_retry).build().unwrap();
         let error = failure(client.stream(ask())).await;
         let prepared = client.provider(route.clone()).prepare(&ask().into()).await.unwrap();
+        assert_eq!(prepared.redact(&format!("é{}é", &KEY[..15])), "é[redacted]é");
         let shown = format!("{error:?} {:?} {client:?} {route:?} {prepared:?}", error.partial());
         assert!(!(shown + &log.text()).contains("0123456789"), "{error:?}");
         assert_eq!(server.requests()[0].header("authorization").unwrap(), format!("Bearer {KEY}"));
@@ -108,4 +109,14 @@ async fn no_redirect_is_followed_even_by_a_users_http_client() {
         );
     }
     assert_eq!(elsewhere.connections(), 0);
+}
+
+#[tokio::test]
+async fn two_keys_that_start_alike_are_both_blanked_out_whole() {
+    let [key, token] = ["sk-ant-api03-first-key", "sk-ant-api03-other-token"];
+    let server = serve([Response::status(401).send(format!("bad {key} or {token}."))]).await;
+    let route = server.route().credential(Credential::key(key));
+    let route = route.secret_header("x-gateway", Credential::key(token));
+    let error = failure(Client::builder().route(route).build().unwrap().stream(ask())).await;
+    assert!(error.to_string().ends_with("bad [redacted] or [redacted]."), "{error}");
 }

@@ -31,6 +31,15 @@ async fn a_cut_stream_fails_with_its_text_and_its_cause() {
 }
 
 #[tokio::test]
+async fn a_failure_that_was_read_already_still_has_its_text_and_its_cause() {
+    let server = serve([Response::chat().text("so far").cut()]).await;
+    let mut stream = server.client().stream(ask());
+    while stream.next().await.is_some() {}
+    let error = stream.reply().await.unwrap_err();
+    assert!(error.partial().text() == "so far" && error.source().is_some(), "{error:?}");
+}
+
+#[tokio::test]
 async fn a_cut_after_the_finish_reason_loses_nothing() {
     let reason = END.split_inclusive("\n\n").next().unwrap();
     let server = serve([Response::chat().text("all").send(reason).cut()]).await;
@@ -134,121 +143,4 @@ async fn a_users_stream_that_breaks_off_has_its_blocks_closed() {
     .await;
     let call = error.partial().tool_calls().next().unwrap();
     assert_eq!((&*call.name, &*call.arguments, call.incomplete), ("f", "{\"a\"", true));
-}
-
-#[tokio::test]
-async fn requests_say_who_sends_them_and_nothing_else_unasked() {
-    let server = serve([says("x")]).await;
-    server.client().complete(ask()).await.unwrap();
-    let client = server.builder().application("app/2").build().unwrap();
-    client.complete(Call::new(ask()).trace_context("00-a-b-01", Some("k=v"))).await.unwrap();
-    let [plain, named] = &server.requests()[..] else { panic!("expected two requests") };
-    let ours = concat!("tokenwire/", env!("CARGO_PKG_VERSION"));
-    let mut names: Vec<_> = plain.headers.iter().map(|(name, _)| name.as_str()).collect();
-    names.sort_unstable();
-    let expected = "accept accept-encoding content-length content-type host user-agent";
-    assert_eq!((names.join(" ").as_str(), plain.header("user-agent")), (expected, Some(ours)));
-    assert_eq!(plain.header("accept-encoding"), Some("identity"));
-    assert_eq!(named.header("user-agent").unwrap(), format!("app/2 {ours}"));
-    assert_eq!(named.header("traceparent"), Some("00-a-b-01"));
-    let forged = Call::new(ask()).trace_context("x\r\nhost: other", None);
-    assert_eq!(client.complete(forged).await.unwrap_err().code(), ErrorCode::InvalidRequest);
-}
-
-#[tokio::test]
-async fn a_session_is_named_only_when_the_caller_names_it() {
-    let server = serve([says("x")]).await;
-    for request in [ask(), ask().session_id("s-1")] {
-        server.client().complete(request).await.unwrap();
-    }
-    let sent = Vec::from_iter(server.requests().iter().map(|request| request.json()));
-    assert_eq!(
-        [&sent[0], &sent[1]].map(|body| body["prompt_cache_key"].as_str()),
-        [None, Some("s-1")]
-    );
-}
-
-#[tokio::test]
-async fn no_text_can_end_a_header_or_start_another() {
-    const FORGED: &str = "a\r\nx-forged: 1";
-    let server = serve([says("x")]).await;
-    let routed = |route| Client::builder().route(route);
-    for builder in [
-        server.builder().application(FORGED),
-        routed(server.route().header("x-team", FORGED)),
-        routed(server.route().header("user-agent", FORGED)),
-        routed(server.route().header(FORGED, "1")),
-        routed(server.route().credential(Credential::key("key")).key_header(FORGED)),
-    ] {
-        let error = failure(builder.build().unwrap().stream(ask())).await;
-        assert_eq!((error.code(), server.connections()), (ErrorCode::InvalidRequest, 0));
-    }
-}
-
-/// Runs a test as a consumer on the runtime's own thread, and as one under `#[tokio::main]`.
-fn on_both_runtimes(test: impl AsyncFn()) {
-    use tokio::runtime::Builder;
-    for mut builder in [Builder::new_current_thread(), Builder::new_multi_thread()] {
-        builder.enable_all().build().unwrap().block_on(soon(test()));
-    }
-}
-
-#[test]
-fn a_lone_token_is_not_held_back_and_a_drop_hangs_up() {
-    on_both_runtimes(async || {
-        let burst = (0..200).fold(Response::chat(), |script, _| script.send(DELTA));
-        let server = serve([burst.delay(Duration::from_millis(10)).text("last").stall()]).await;
-        let mut stream = server.client().stream(ask());
-        for _ in 0..=200 {
-            until_text(&mut stream).await;
-        }
-        drop(stream);
-        server.closed().await;
-    });
-}
-
-#[test]
-fn a_burst_is_delivered_in_order_before_its_failure() {
-    on_both_runtimes(async || {
-        let words: Vec<_> = (0..3000).map(|n| format!("{n} ")).collect();
-        let script = words.iter().fold(Response::chat(), |script, word| script.text(word));
-        let server = serve([script.cut()]).await;
-        let (chunks, error) = drain(server.client().stream(ask())).await;
-        assert_eq!(deltas(&chunks), words.concat());
-        assert_eq!(error.unwrap().code(), ErrorCode::StreamClosed);
-    });
-}
-
-#[test]
-fn a_slow_consumer_slows_the_socket() {
-    on_both_runtimes(async || {
-        let piece = bytes::Bytes::from(DELTA.repeat(20_000));
-        let burst = (0..100).fold(Response::chat(), |script, _| script.send(DELTA));
-        let script = (0..200).fold(burst, |script, _| script.send(piece.clone()));
-        let server = serve([script]).await;
-        let mut stream = server.client().stream(ask());
-        for _ in 0..100 {
-            until_text(&mut stream).await;
-        }
-        let mut sent = usize::MAX;
-        while std::mem::replace(&mut sent, server.bytes_sent()) != sent {
-            tokio::time::sleep(Duration::from_millis(200)).await;
-        }
-        assert!(sent < 50 * piece.len(), "{sent} bytes were taken");
-    });
-}
-
-#[test]
-fn a_delta_costs_no_allocation_amortised() {
-    let runtime = || tokio::runtime::Builder::new_multi_thread().enable_all().build().unwrap();
-    let elsewhere = runtime();
-    let script = (0..20_000).fold(Response::chat(), |script, _| script.send(DELTA));
-    let server = elsewhere.block_on(serve([script.finish()]));
-    let here = tokio::runtime::Builder::new_current_thread().enable_all().build().unwrap();
-    let mut length = 0;
-    let counted = allocation_counter::measure(|| {
-        length = here.block_on(server.client().stream(ask()).reply()).unwrap().text().len();
-    });
-    assert_eq!(length, 20_000 * "word ".len());
-    assert!(counted.count_total < 1000, "{counted:?}");
 }

@@ -1,5 +1,7 @@
 //! The `chat` command: one reply, or a conversation.
 
+mod cache;
+mod conversation;
 mod prompt;
 pub(crate) mod view;
 
@@ -9,14 +11,12 @@ use std::time::Duration;
 
 use clap::Args;
 use tokenwire::{
-    Attachment, Block, CancellationToken, ChunkStream, Client, Effort, ErrorCode, Message, Reply,
-    Request, Role,
+    Attachment, Block, CancellationToken, ChunkStream, Client, Effort, Message, Reply, Request,
+    Role,
 };
 use tokio::{signal::ctrl_c, task::spawn_blocking};
 
-use crate::exit::{Exit, describe};
-use crate::output::{JsonLines, note};
-use crate::{connection::Connection, input};
+use crate::{connection::Connection, exit::Exit, input, json_lines::JsonLines, output::note};
 
 #[derive(Args)]
 pub(crate) struct Chat {
@@ -45,6 +45,8 @@ pub(crate) struct Chat {
     json: bool,
     #[command(flatten)]
     connection: Connection,
+    #[command(flatten)]
+    caching: cache::Caching,
 }
 
 impl Chat {
@@ -54,7 +56,7 @@ impl Chat {
             Err(Exit::Call(error)) => return self.show(ChunkStream::failed(error)).await.map(drop),
             Err(exit) => return Err(exit),
         };
-        if self.connection.bypasses_cache(request.temperature) {
+        if self.caching.is_bypassed(request.temperature) {
             note("the cache takes only requests with --temperature 0, unless you add --cache-all");
         }
         if self.prompt.is_empty() && self.request.is_none() && io::stdin().is_terminal() {
@@ -72,7 +74,7 @@ impl Chat {
 
     /// The client, the request so far, and the content of the user's next message.
     async fn gather(&self) -> Result<(Client, Request<'static>, Vec<Block<'static>>), Exit> {
-        let client = self.connection.client()?;
+        let client = self.caching.apply(self.connection.builder()?)?.build()?;
         let request = self.request.as_deref().map(input::request).transpose()?;
         let mut request = request.unwrap_or_default().target(self.connection.model.clone());
         request.system = self.system.clone().map(Into::into).or(request.system);
@@ -111,46 +113,6 @@ impl Chat {
             reply = &mut shown => return reply,
         }
         shown.await
-    }
-
-    async fn converse(
-        &self,
-        client: &Client,
-        mut history: Request<'static>,
-        mut attached: Vec<Block<'static>>,
-    ) -> Result<(), Exit> {
-        if history.model.is_empty() {
-            return Err(Exit::Usage(format!("name a model, as in `{}/MODEL`", history.route)));
-        }
-        note(format_args!("{}: Ctrl-C stops a reply, Ctrl-D leaves.", self.connection.model));
-        let prompt = prompt::Prompt::new()?;
-        while let Some(line) = prompt.read().await? {
-            let content = attached.iter().cloned().chain([Block::text(line)]);
-            let asked = history.clone().message(Message::new(Role::User, Vec::from_iter(content)));
-            let said = match self.show(client.stream(asked.clone())).await {
-                Ok(reply) => Message::from(reply),
-                Err(Exit::Call(error)) => {
-                    use ErrorCode::{Auth, InvalidCredential, MissingCredential, Unsupported};
-                    match error.code() {
-                        // No later turn could do better.
-                        Auth | InvalidCredential | MissingCredential | Unsupported => {
-                            return Err(error.into());
-                        }
-                        ErrorCode::Aborted => {}
-                        _ => note(format_args!("error: {}", describe(&error))),
-                    }
-                    // What the user has read stays in the conversation; an unanswered turn does not.
-                    match error.partial().text() {
-                        text if text.trim().is_empty() => continue,
-                        text => Message::assistant(text),
-                    }
-                }
-                Err(exit) => return Err(exit),
-            };
-            history = asked.message(said);
-            attached.clear();
-        }
-        Ok(())
     }
 }
 

@@ -75,7 +75,11 @@ impl Transport for Tap {
 impl Capture {
     /// A body is redacted whole, since a read may end inside a key.
     fn redacted(&self) -> Exchange {
-        let redact = |text: &str| self.request.redact(text);
+        // Blanking a placeholder out of a prompt or a reply would change what is replayed.
+        let keys = self.request.secrets.without_placeholders();
+        let succeeded = self.head.as_ref().is_some_and(|head| head.is_success());
+        let echoed = if succeeded { &keys } else { &self.request.secrets };
+        let redact = |text: &str| echoed.redact(text);
         let mut bytes = Vec::new();
         for run in self.body.utf8_chunks() {
             bytes.extend(redact(run.valid()).bytes().chain(run.invalid().iter().copied()));
@@ -84,12 +88,10 @@ impl Capture {
             Ok(text) => Body::Lines(text.split_inclusive('\n').map(Into::into).collect()),
             Err(_) => Body::Base64(STANDARD.encode(bytes)),
         };
-        let header = |name: &str| {
-            let value = self.head.as_ref()?.headers.get(name)?.to_str().ok()?;
-            Some((name.to_owned(), redact(value)))
-        };
+        let header =
+            |name: &str| Some((name.to_owned(), redact(self.head.as_ref()?.header(name)?)));
         Exchange {
-            sent: Sent::of(&self.request, redact),
+            sent: Sent::of(&self.request, |text| keys.redact(text)),
             status: self.head.as_ref().map(|head| head.status),
             headers: KEPT_HEADERS.into_iter().filter_map(header).collect(),
             body,
