@@ -36,6 +36,9 @@ fn step(Step { node, action, .. }: &Step, scope: NodeId, tables: &Tables) -> Tok
             return quote!(let address = event.#method(#(#number,)* #arguments)?;);
         }
         Action::Plain(method, arguments) => quote!(event.#method(#(#number,)* #arguments)?;),
+        Action::Extra(variant, fields) => {
+            quote!(event.extra(&Extra::#variant(#(#number,)* #fields), address)?;)
+        }
         Action::Call(nodes, mode) => {
             let (nodes, snapshot) =
                 (nodes.map(|node| tables.number(node)), *mode == Mode::Snapshot);

@@ -80,6 +80,8 @@ pub(super) enum Action {
     Plain(TokenStream, TokenStream),
     /// The same, for one that gives a new address.
     Address(TokenStream, TokenStream),
+    /// The same, for a variant of the core's `Extra`.
+    Extra(TokenStream, TokenStream),
     /// The nodes of the id, the name and the arguments.
     Call([Option<NodeId>; 3], Mode),
     Shape(Vec<Rule>),
@@ -93,6 +95,12 @@ pub(super) enum Action {
 macro_rules! call {
     ($method:ident($($arguments:tt)*)) => {
         Action::Plain(quote!($method), quote!($($arguments)*))
+    };
+}
+
+macro_rules! extra {
+    ($variant:ident($($fields:tt)*)) => {
+        Action::Extra(quote!($variant), quote!($($fields)*))
     };
 }
 
@@ -183,7 +191,7 @@ impl<'s> Lowering<'s> {
                         None,
                         Action::Address(quote!(tag), quote!(#bit, address)),
                     );
-                    (Phase::Replay, call!(mark(#kind, #bit, #field, address)))
+                    (Phase::Replay, extra!(Mark(#kind, (#bit, #field))))
                 }
             };
             self.out.ends |= matches!(verb, Verb::End);
@@ -229,7 +237,7 @@ impl<'s> Lowering<'s> {
                     let other = self.out.tree.other(node);
                     self.out.tree.want_as_extra(other, want::RAW);
                     rule.triggers.push(node);
-                    rule.add(Phase::Replay, node, call!(rest(#kind, &[#(#taken),*], address)));
+                    rule.add(Phase::Replay, node, extra!(Rest(#kind, &[#(#taken),*])));
                 }
             }
             Pattern::Array(element) => self.array(element, node, kind, rule),
@@ -326,16 +334,16 @@ impl<'s> Lowering<'s> {
             }
             Capture::Block => (Phase::Address, Action::Address(quote!(block), quote!(address))),
             Capture::Part => (Phase::Address, Action::Address(quote!(part), quote!(address))),
-            Capture::Citation => (Phase::Content, call!(citation(address))),
+            Capture::Citation => (Phase::Content, extra!(Citation())),
             Capture::With(function) => (Phase::Content, call!(with(#function, address))),
             Capture::Count(count) => (Phase::Content, call!(count(Count::#count))),
             Capture::Replay { field, keep: true } => {
                 let kind = self.block_kind(kind, span);
-                (Phase::Keep, call!(keep(#kind, #field, address)))
+                (Phase::Keep, extra!(Keep(#kind, #field)))
             }
             Capture::Replay { field, keep: false } => {
                 let (bit, kind) = (self.replay_bit(field, span), self.block_kind(kind, span));
-                (Phase::Replay, call!(replay(#kind, #bit, #field, address)))
+                (Phase::Replay, extra!(Replay(#kind, (#bit, #field))))
             }
             Capture::Note(name) => {
                 if name == "finish_reason" {

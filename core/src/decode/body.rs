@@ -35,7 +35,7 @@ pub(super) struct Body<'s> {
 }
 
 impl<'s> Body<'s> {
-    #[inline]
+    #[inline(always)]
     pub(super) fn new(payload: Payload<'s>, progress: Progress) -> Self {
         Self { framer: Framer::Unknown, payload, progress, substantial: false }
     }

@@ -24,14 +24,14 @@ pub(super) struct Capture {
     key: Word,
     /// The bits that all keys' nodes have, which is `NONE` until one is known.
     found: u8,
-    pub(super) extras: bool,
+    extras: bool,
     /// The body is one reply, and not a stream.
     pub(super) is_whole_body: bool,
 }
 
 impl Capture {
     #[inline]
-    pub(super) fn new(dialect: &'static Dialect, grows: bool) -> Self {
+    pub(super) fn new(dialect: &'static Dialect, grows: bool, extras: bool) -> Self {
         Self {
             nodes: dialect.nodes,
             child: dialect.child,
@@ -42,7 +42,7 @@ impl Capture {
             in_scalar: false,
             key: Word::default(),
             found: NONE,
-            extras: true,
+            extras,
             is_whole_body: false,
         }
     }

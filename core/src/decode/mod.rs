@@ -38,6 +38,7 @@ use crate::storage::Buffer;
 pub(crate) mod generated {
     pub use super::blocks::Address;
     pub use super::dialect::{Count, Framing, NONE, Node, Outcome, UNASKED, spells};
+    pub use super::mapping::Extra;
 }
 
 /// Decodes one reply, from reads of any size. It does no I/O.
@@ -56,9 +57,7 @@ impl Decoder<'static> {
     /// A decoder whose storage grows as needed, up to the limits.
     #[inline]
     pub fn new(dialect: &'static Dialect) -> Self {
-        let mut decoder = Self::over(dialect, Buffer::growing(), true);
-        decoder.memo = Some(memo::Memo::default());
-        decoder
+        Self::over(dialect, Buffer::growing(), &DecodeOptions::default())
     }
 }
 
@@ -68,36 +67,29 @@ impl<'s> Decoder<'s> {
     /// `scratch` holds the wanted values of an event that spans two reads. One that does not fit
     /// ends the reply with `LIMIT_EXCEEDED`, as do more than 28 wanted values in an event and more
     /// than 8 blocks open at once.
-    #[inline]
+    #[inline(always)]
     pub fn with_scratch(dialect: &'static Dialect, scratch: &'s mut [u8]) -> Self {
-        Self::over(dialect, Buffer::fixed(scratch), false)
+        Self::over(dialect, Buffer::fixed(scratch), &DecodeOptions::default())
     }
 
-    #[inline]
-    fn over(dialect: &'static Dialect, scratch: Buffer<'s>, grows: bool) -> Self {
-        let mut decoder = Self {
-            body: Body::new(Payload::new(dialect, scratch, grows), Progress::new(grows)),
+    /// Inlined, so that the linker can drop the code of options that are known to be off.
+    #[inline(always)]
+    fn over(dialect: &'static Dialect, scratch: Buffer<'s>, options: &DecodeOptions) -> Self {
+        let grows = scratch.grows();
+        Self {
+            body: Body::new(Payload::new(dialect, scratch, options), Progress::new(grows, options)),
             #[cfg(feature = "alloc")]
-            memo: None,
-        };
-        decoder.configure(&DecodeOptions::default());
-        decoder
+            memo: (grows && options.memo).then(memo::Memo::default),
+        }
     }
 
-    /// Sets the limits and switches, before the first read.
+    /// A fresh decoder for the same dialect and storage, with these limits and switches.
     #[must_use]
-    #[inline]
-    pub fn options(mut self, options: DecodeOptions) -> Self {
-        self.configure(&options);
-        self
-    }
-
-    #[inline]
-    fn configure(&mut self, options: &DecodeOptions) {
-        self.body.payload.configure(options);
-        self.body.progress.blocks.configure(options);
-        #[cfg(feature = "alloc")]
-        self.memo.take_if(|_| !options.memo);
+    #[inline(always)]
+    pub fn options(self, options: DecodeOptions) -> Self {
+        let Payload { dialect, mut scratch, .. } = self.body.payload;
+        scratch.truncate(0);
+        Self::over(dialect, scratch, &options)
     }
 
     /// Decodes the next read, and gives `sink` the events of every wire event that it completes.

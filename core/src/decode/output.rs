@@ -18,9 +18,12 @@ pub(super) struct Output {
 
 impl Output {
     #[inline]
-    pub(super) fn new(#[cfg_attr(not(feature = "alloc"), expect(unused))] grows: bool) -> Self {
+    pub(super) fn new(
+        #[cfg_attr(not(feature = "alloc"), expect(unused))] grows: bool,
+        room: usize,
+    ) -> Self {
         Self {
-            room: 0,
+            room,
             #[cfg(feature = "alloc")]
             unescaped: grows.then(alloc::vec::Vec::new),
         }
@@ -29,9 +32,9 @@ impl Output {
     /// A second place to unescape in, which grows if this one does.
     pub(super) fn fork(&self) -> Self {
         #[cfg(feature = "alloc")]
-        return Self::new(self.unescaped.is_some());
+        return Self::new(self.unescaped.is_some(), 0);
         #[cfg(not(feature = "alloc"))]
-        return Self::new(false);
+        return Self::new(false, 0);
     }
 
     #[inline]

@@ -42,12 +42,16 @@ pub(super) struct Payload<'s> {
 }
 
 impl<'s> Payload<'s> {
-    #[inline]
-    pub(super) fn new(dialect: &'static Dialect, scratch: Buffer<'s>, grows: bool) -> Self {
+    #[inline(always)]
+    pub(super) fn new(
+        dialect: &'static Dialect,
+        scratch: Buffer<'s>,
+        options: &DecodeOptions,
+    ) -> Self {
         Self {
             dialect,
-            scanner: Scanner::new(0),
-            capture: Capture::new(dialect, grows),
+            scanner: Scanner::new(options.max_depth),
+            capture: Capture::new(dialect, scratch.grows(), options.extras),
             scratch,
             name: Word::default(),
             is_error: false,
@@ -55,21 +59,13 @@ impl<'s> Payload<'s> {
             error: None,
             terminator: Some(0),
             size: 0,
-            max_size: 0,
-            skip_malformed: false,
+            // Offsets in an event are signed 32-bit numbers.
+            max_size: options.max_event_bytes.min(i32::MAX as usize - 1),
+            skip_malformed: options.skip_malformed,
             skipped: 0,
             trace: Trace::default(),
             recognised: false,
         }
-    }
-
-    #[inline]
-    pub(super) fn configure(&mut self, options: &DecodeOptions) {
-        self.scanner = Scanner::new(options.max_depth);
-        self.capture.extras = options.extras;
-        // Offsets in an event are signed 32-bit numbers.
-        self.max_size = options.max_event_bytes.min(i32::MAX as usize - 1);
-        self.skip_malformed = options.skip_malformed;
     }
 
     #[cfg(feature = "alloc")]

@@ -5,7 +5,7 @@ use super::dialect::{Count, Outcome};
 use super::fault::{self, Fault};
 use super::hook::HookState;
 use super::output::Sink;
-use super::{Dialect, Event};
+use super::{DecodeOptions, Dialect, Event};
 use crate::storage::Word;
 use crate::{Failure, FinishReason, Usage};
 
@@ -23,10 +23,10 @@ pub(super) struct Progress {
 }
 
 impl Progress {
-    #[inline]
-    pub(super) fn new(grows: bool) -> Self {
+    #[inline(always)]
+    pub(super) fn new(grows: bool, options: &DecodeOptions) -> Self {
         Self {
-            blocks: Blocks::new(grows),
+            blocks: Blocks::new(grows, options),
             counts: Counts::default(),
             hook_state: HookState::default(),
             outcome: None,

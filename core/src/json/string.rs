@@ -200,27 +200,21 @@ impl Unescaper {
     /// Writes whole characters, from the inside of a string that has been checked.
     #[inline]
     pub(crate) fn push(&mut self, mut raw: &[u8], write: &mut impl FnMut(&[u8])) {
-        loop {
-            raw = match raw {
-                [] => return,
-                [b'\\', b'u', a, b, c, d, rest @ ..] => {
-                    let digits = [a, b, c, d].into_iter();
-                    self.unit(digits.fold(0, |unit, &d| unit << 4 | hex(d).unwrap_or(0)), write);
-                    rest
+        while let [first, rest @ ..] = raw {
+            let unit;
+            (unit, raw) = match (first, rest) {
+                (b'\\', [b'u', rest @ ..]) => {
+                    let (digits, rest) = rest.split_at_checked(4).unwrap_or_default();
+                    (digits.iter().fold(0, |unit, &d| unit << 4 | hex(d).unwrap_or(0)), rest)
                 }
-                [b'\\', letter, rest @ ..] => {
-                    self.flush(write);
-                    write(short(*letter).as_slice());
-                    rest
-                }
+                (b'\\', [letter, rest @ ..]) => (short(*letter).unwrap_or(0).into(), rest),
                 _ => {
-                    let end = runs::plain_end(raw, 1);
-                    let (run, rest) = raw.split_at_checked(end).unwrap_or((raw, &[]));
                     self.flush(write);
-                    write(run);
-                    rest
+                    write(raw.split_off(..runs::plain_end(raw, 1)).unwrap_or_default());
+                    continue;
                 }
             };
+            self.unit(unit, write);
         }
     }
 

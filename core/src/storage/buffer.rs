@@ -27,6 +27,11 @@ impl<'s> Buffer<'s> {
         Self::Growing(Vec::new())
     }
 
+    #[inline(always)]
+    pub(crate) fn grows(&self) -> bool {
+        !matches!(self, Self::Fixed { .. })
+    }
+
     pub(crate) fn room(&self) -> usize {
         match self {
             Self::Fixed { bytes, len } => bytes.len() - len,

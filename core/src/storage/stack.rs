@@ -81,7 +81,7 @@ impl<T: Copy + Default, const N: usize> Stack<T, N> {
 
     /// Moves the item at `at` to the end, and keeps the order of the others.
     pub(crate) fn raise(&mut self, at: usize) {
-        let mut items = self.iter_mut().skip(at);
+        let mut items = self.get_mut(at..).unwrap_or_default().iter_mut();
         if let Some(mut previous) = items.next() {
             for item in items {
                 core::mem::swap(previous, item);

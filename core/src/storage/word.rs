@@ -24,9 +24,7 @@ impl<const N: usize> Word<N> {
     }
 
     pub(crate) fn push(&mut self, more: &[u8]) {
-        let room = self.bytes.get_mut(usize::from(self.len)..).unwrap_or_default();
-        self.len += room.len().min(more.len()) as u8;
-        room.iter_mut().zip(more).for_each(|(to, from)| *to = *from);
+        push(&mut self.len, &mut self.bytes, more);
     }
 
     #[inline]
@@ -37,6 +35,13 @@ impl<const N: usize> Word<N> {
     pub(crate) fn text(&self) -> &str {
         crate::bytes::utf8_prefix(self)
     }
+}
+
+/// One copy serves every size of word.
+fn push(len: &mut u8, bytes: &mut [u8], more: &[u8]) {
+    let room = bytes.get_mut(usize::from(*len)..).unwrap_or_default();
+    *len += room.len().min(more.len()) as u8;
+    room.iter_mut().zip(more).for_each(|(to, from)| *to = *from);
 }
 
 impl<const N: usize> Deref for Word<N> {

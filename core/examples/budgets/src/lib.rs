@@ -32,14 +32,24 @@ pub fn sink(event: Event<'_>) {
     black_box(&event);
 }
 
-/// Writes any request, and decodes any reply with any options.
-pub fn exchange(adapter: &impl Adapter) {
+/// The options with which the scratch meets its budget: no extras. The limits could be anything.
+#[inline(always)]
+pub fn lean_options() -> DecodeOptions {
+    let mut options = DecodeOptions::default();
+    (options.max_event_bytes, options.max_reply_bytes) = black_box((0, 0));
+    (options.max_depth, options.max_blocks, options.skip_malformed) = black_box((0, 0, false));
+    options.extras = false;
+    options
+}
+
+/// Writes any request, and decodes any reply.
+#[inline(always)]
+pub fn exchange(adapter: &impl Adapter, options: DecodeOptions) {
     let request = Request::default();
     let written = black_box(adapter).encode(black_box(&request), &mut |bytes| _ = black_box(bytes));
     black_box(&written);
 
-    let mut decoder = Decoder::with_scratch(adapter.dialect(), buffer())
-        .options(black_box(DecodeOptions::default()));
+    let mut decoder = Decoder::with_scratch(adapter.dialect(), buffer()).options(options);
     while !decoder.is_finished() {
         match black_box(0) {
             0 => decoder.feed(input(), sink),

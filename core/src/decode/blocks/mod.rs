@@ -13,6 +13,7 @@ pub use self::slot::Address;
 use self::slot::{Query, Slot};
 use self::think::Splitter;
 use super::fault::{self, Result};
+use super::mapping::{RUN_EXTRA, RunExtra};
 use super::output::{Output, Sink};
 use super::{DecodeOptions, Event, WireValue};
 use crate::BlockType;
@@ -28,29 +29,22 @@ pub(super) struct Blocks {
     pub(super) id_seed: u32,
     /// How many more blocks may start, muted ones included.
     blocks_left: u32,
-    pub(super) extras: bool,
+    pub(super) extras: Option<RunExtra>,
 }
 
 impl Blocks {
-    #[inline]
-    pub(super) fn new(grows: bool) -> Self {
+    #[inline(always)]
+    pub(super) fn new(grows: bool, options: &DecodeOptions) -> Self {
         Self {
             open: OpenBlocks::new(grows),
-            output: Output::new(grows),
-            splitter: Splitter::default(),
+            output: Output::new(grows, options.max_reply_bytes),
+            splitter: Splitter::new(options.think_tags),
             started: 0,
             any_call: false,
             id_seed: 0,
-            blocks_left: 0,
-            extras: true,
+            blocks_left: options.max_blocks,
+            extras: options.extras.then_some(RUN_EXTRA),
         }
-    }
-
-    #[inline]
-    pub(super) fn configure(&mut self, options: &DecodeOptions) {
-        self.output.room = options.max_reply_bytes;
-        self.splitter = Splitter::new(options.think_tags);
-        (self.blocks_left, self.extras) = (options.max_blocks, options.extras);
     }
 
     /// The position of the latest open block of `kind` at `address`.
@@ -76,7 +70,7 @@ impl Blocks {
             slot.end(sink);
         }
         self.blocks_left = self.blocks_left.checked_sub(1).ok_or(fault::MANY_BLOCKS)?;
-        let muted = kind == BlockType::Opaque && !self.extras;
+        let muted = kind == BlockType::Opaque && self.extras.is_none();
         let index = if muted { Slot::MUTED } else { self.started };
         let slot =
             Slot { kind, key: address.key, identity: address.part, index, ..Slot::default() };

@@ -79,14 +79,14 @@ impl OpenBlocks {
 
     /// Takes out the block that started first.
     pub(super) fn take_first(&mut self) -> Option<Slot> {
-        let first = self.iter().map(|slot| slot.index).min();
+        let first = self.iter().fold(Slot::MUTED, |first, slot| first.min(slot.index));
         #[cfg(feature = "alloc")]
         if self.has_parked()
-            && let Some(slot) = self.parked.as_mut()?.take_before(first)
+            && let Some(slot) = self.parked.as_mut()?.take_up_to(first)
         {
             return Some(slot);
         }
-        self.take(|slot| Some(slot.index) == first)
+        self.take(|slot| slot.index == first)
     }
 
     /// Takes out the oldest such block at hand.

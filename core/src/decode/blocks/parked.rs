@@ -48,10 +48,9 @@ impl Parked {
         self.remove((index, ticket))
     }
 
-    /// Takes out the block that started first, unless the one numbered `other` started earlier.
-    pub(super) fn take_before(&mut self, other: Option<u32>) -> Option<Slot> {
-        let first = self.slots.keys().next()?;
-        self.remove(Some(*first).filter(|first| other.is_none_or(|other| first.0 < other))?)
+    /// Takes out the block that started first, unless its index is above `limit`.
+    pub(super) fn take_up_to(&mut self, limit: u32) -> Option<Slot> {
+        self.remove(*self.slots.keys().next().filter(|place| place.0 <= limit)?)
     }
 
     fn answering(&self, query: &Query) -> Range<'_, (Heading, Ticket), u32> {

@@ -7,7 +7,7 @@ use crate::json::Unescaper;
 use crate::storage::Word;
 use crate::{BlockType, ThinkTags, WireValue};
 
-#[derive(Clone, Copy, Debug, Default, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq)]
 enum Stage {
     /// There has been only white space, so the opening tag may come.
     Before,
@@ -15,48 +15,64 @@ enum Stage {
     BeforeInside,
     Inside,
     /// Tags in the answer itself are left alone.
-    #[default]
     After,
 }
 
-#[derive(Debug, Default)]
+type Split = fn(&mut Blocks, u32, WireValue<'_>, &mut Sink<'_>) -> Result;
+type Release = fn(&mut Blocks, &mut Sink<'_>) -> Result;
+
+#[derive(Debug)]
 pub(crate) struct Splitter {
+    /// Splitting is reached only through these, so firmware that keeps the tags does not link it.
+    steps: Option<&'static (Split, Release)>,
     stage: Stage,
     /// What may turn out to be a tag, with any white space before an opening one.
     held: Word<19>,
-    /// The key of the text that was split last.
-    key: Option<u32>,
+    /// The key of the text that was split last, if it `has_split` any.
+    key: u32,
+    has_split: bool,
     unescaper: Unescaper,
 }
 
 impl Splitter {
+    #[inline(always)]
     pub(crate) fn new(tags: ThinkTags) -> Self {
-        let stage = match tags {
-            ThinkTags::Keep => Stage::After,
-            ThinkTags::Split => Stage::Before,
-            ThinkTags::StartsInside => Stage::BeforeInside,
+        const STEPS: &(Split, Release) = &(Blocks::split, Blocks::release);
+        let (stage, steps) = match tags {
+            ThinkTags::Keep => (Stage::After, None),
+            ThinkTags::Split => (Stage::Before, Some(STEPS)),
+            ThinkTags::StartsInside => (Stage::BeforeInside, Some(STEPS)),
         };
-        Self { stage, ..Self::default() }
+        Self {
+            steps,
+            stage,
+            held: Word::default(),
+            key: 0,
+            has_split: false,
+            unescaper: Unescaper::default(),
+        }
     }
 
     pub(crate) fn covers(&self, key: u32) -> bool {
-        self.key == Some(key)
+        self.has_split && self.key == key
     }
 
+    /// What takes the next text, while a tag may still come.
     #[inline]
-    pub(crate) fn is_active(&self) -> bool {
-        self.stage != Stage::After || !self.unescaper.is_idle()
+    pub(crate) fn split(&self) -> Option<Split> {
+        let is_active = self.stage != Stage::After || !self.unescaper.is_idle();
+        self.steps.filter(|_| is_active).map(|steps| steps.0)
     }
 }
 
 impl Blocks {
     /// Gives `value` to the text or the reasoning at `key`, as the tags say.
-    pub(crate) fn split(&mut self, key: u32, value: WireValue<'_>, sink: &mut Sink<'_>) -> Result {
+    fn split(&mut self, key: u32, value: WireValue<'_>, sink: &mut Sink<'_>) -> Result {
         // Refused whole, so that the text given does not depend on the size of the pieces.
         if value.raw.len() + self.splitter.held.len() > self.output.room {
             return Err(fault::LARGE_REPLY);
         }
-        self.splitter.key = Some(key);
+        (self.splitter.key, self.splitter.has_split) = (key, true);
         let (mut unescaper, mut result) = (core::mem::take(&mut self.splitter.unescaper), Ok(()));
         self.output.fork().unescape(value, &mut unescaper, |text| {
             result = result.and_then(|()| self.route(text.as_bytes(), sink));
@@ -84,18 +100,14 @@ impl Blocks {
                     held.push(&[*byte]);
                 } else {
                     // So much white space leaves no room for the tag behind it.
-                    self.release_held_text(sink)?;
+                    self.release(sink)?;
                     continue;
                 }
                 text = rest;
                 if matched + 1 == tag.len() {
                     held.clear();
                     self.splitter.stage = if inside { Stage::After } else { Stage::Inside };
-                    self.close(
-                        Some(BlockType::Reasoning),
-                        self.splitter.key.unwrap_or_default(),
-                        sink,
-                    )?;
+                    self.close(Some(BlockType::Reasoning), self.splitter.key, sink)?;
                 }
             } else if self.splitter.stage == Stage::BeforeInside {
                 // What is held may yet be the start of the closing tag.
@@ -103,7 +115,7 @@ impl Blocks {
                 self.splitter.stage = Stage::Inside;
                 self.route(&earlier, sink)?;
             } else {
-                self.release_held_text(sink)?;
+                self.release(sink)?;
                 self.splitter.stage = if inside { Stage::Inside } else { Stage::After };
             }
         }
@@ -111,7 +123,12 @@ impl Blocks {
     }
 
     /// Gives up waiting for the rest of a tag.
+    #[inline]
     pub(crate) fn release_held_text(&mut self, sink: &mut Sink<'_>) -> Result {
+        self.splitter.steps.map_or(Ok(()), |(_, release)| release(self, sink))
+    }
+
+    fn release(&mut self, sink: &mut Sink<'_>) -> Result {
         let mut held = core::mem::take(&mut self.splitter.held);
         self.splitter.unescaper.flush(&mut |replacement| held.push(replacement));
         if held.is_empty() { Ok(()) } else { self.give(&held, sink) }
@@ -122,11 +139,7 @@ impl Blocks {
             Stage::Inside | Stage::BeforeInside => BlockType::Reasoning,
             Stage::Before | Stage::After => BlockType::Text,
         };
-        let at = self.find_or_start(
-            kind,
-            Address { key: self.splitter.key.unwrap_or_default(), part: 0 },
-            sink,
-        )?;
+        let at = self.find_or_start(kind, Address { key: self.splitter.key, part: 0 }, sink)?;
         self.append(at, WireValue::plain(text), 0, sink).map(drop)
     }
 }

@@ -22,10 +22,10 @@ impl Mapping<'_, '_> {
         if kind == BlockType::Text && snapshot && splitter.covers(address.key) {
             // A snapshot has the tags that the deltas lost, so the two cannot be compared.
             return Ok(());
-        } else if kind == BlockType::Text && splitter.is_active() {
+        } else if let (BlockType::Text, Some(split)) = (kind, splitter.split()) {
             self.trace.disturb();
             let value = self.peek(at)?;
-            return self.progress.blocks.split(address.key, value, self.sink);
+            return split(&mut self.progress.blocks, address.key, value, self.sink);
         }
         let slot = self.progress.blocks.find_or_start(kind, address, self.sink)?;
         self.append(slot, at, snapshot)

@@ -9,6 +9,8 @@ mod notes;
 
 use core::ops::Range;
 
+pub use self::extras::Extra;
+pub(super) use self::extras::{RUN_EXTRA, RunExtra};
 pub(super) use self::notes::Said;
 use super::blocks::Address;
 use super::dialect::{MAX_NAME, NONE, Node};

@@ -7,6 +7,6 @@ use tokenwire_core::adapters::OpenAiChat;
 #[cortex_m_rt::entry]
 fn main() -> ! {
     loop {
-        budgets::exchange(&OpenAiChat);
+        budgets::exchange(&OpenAiChat, budgets::lean_options());
     }
 }
