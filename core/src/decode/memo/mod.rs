@@ -7,6 +7,8 @@
 mod delimiter;
 mod learn;
 mod shape;
+#[cfg(all(test, feature = "all-dialects"))]
+mod tests;
 
 use alloc::{string::String, vec::Vec};
 
