@@ -33,6 +33,15 @@ mod further {
 #[finish(stop = ["done"])]
 struct Relay;
 
+#[derive(Adapter)]
+#[adapter(extends = OpenAiChat, name = "prefixes")]
+#[request(
+    body = { "reasoning_effort": match effort { "x*" => "extra", _ => effort } },
+    text = { "type": "text", "text": text, "kept": replay.kind if replay.kind == "keep.*" },
+    assistant = { "content": blocks(text) },
+)]
+struct Prefixes;
+
 fn sent(adapter: &dyn Adapter, form: Value) -> Result<Value, Failure<'static>> {
     let body = adapter.encode_to_vec(&request(adapter.endpoint().name, form))?;
     Ok(serde_json::from_slice(&body).unwrap())
@@ -88,4 +97,15 @@ fn media_that_a_spec_has_no_place_for_in_a_result_is_refused() {
 fn a_request_with_no_route_is_taken_to_be_for_the_adapter() {
     let request = Request::new("m").user("hi").extra("relay", Json::new(r#"{"seed":1}"#).unwrap());
     assert!(Relay.encode_to_vec(&request).unwrap().starts_with(br#"{"seed":1,"#));
+}
+
+#[test]
+fn a_star_matches_a_prefix_of_an_effort_and_of_replay_data() {
+    let marked = |kind| from("prefixes", text("a"), json!({ "kind": kind }));
+    let messages = [user("hi"), assistant([marked("keep.this"), marked("keep")])];
+    let sent =
+        sent(&Prefixes, json!({ "reasoningEffort": "xhigh", "messages": messages })).unwrap();
+    let texts = &sent["messages"][1]["content"];
+    assert_eq!(sent["reasoning_effort"], "extra");
+    assert_eq!((&texts[0]["kept"], &texts[1]), (&json!("keep.this"), &text("a")));
 }

@@ -121,14 +121,12 @@ impl Scope<'_> {
                     let pattern = named.map(|(_, pattern)| rust(pattern));
                     Test::when(quote!(::core::matches!(#value, #(Some(#pattern))*)))
                 }
-                (Type::Choice(_), Pattern::Text(_)) => {
-                    Test::equal(rust(EFFORT_WORD), quote!(#word))
-                }
-                (Type::Json, _) => Test::when(quote!(rt::is_spelled(#value, #word))),
-                _ => match word.strip_suffix('*') {
-                    Some(prefix) => Test::when(quote!(#value.starts_with(#prefix))),
-                    None => Test::equal(value.clone(), quote!(#word)),
+                (Type::Choice(_), Pattern::Text(_)) => text_matches(rust(EFFORT_WORD), &word),
+                (Type::Json, _) => match word.strip_suffix('*') {
+                    Some(prefix) => text_matches(value.clone(), &format!("\"{prefix}*")),
+                    None => Test::when(quote!(rt::is_spelled(#value, #word))),
                 },
+                _ => text_matches(value.clone(), &word),
             }
         }))
     }
@@ -138,5 +136,12 @@ impl Scope<'_> {
         let Type::Choice(variants) = self.entry(subject).ty else { return false };
         let patterns = arms.iter().flat_map(|arm| &arm.patterns);
         patterns.filter(|pattern| matches!(pattern, Pattern::Variant(_))).count() == variants.len()
+    }
+}
+
+fn text_matches(text: TokenStream, pattern: &str) -> Test {
+    match pattern.strip_suffix('*') {
+        Some(prefix) => Test::when(quote!(#text.starts_with(#prefix))),
+        None => Test::equal(text, quote!(#pattern)),
     }
 }
