@@ -22,7 +22,10 @@ pub trait Adapter {
     #[doc(hidden)]
     fn write_body(&self, request: &Request<'_>, out: &mut Writer<'_>);
 
-    /// Writes the body in pieces, without allocating. On failure it writes nothing.
+    /// Writes the body in pieces. On failure it writes nothing.
+    ///
+    /// It allocates only with the `alloc` feature, to index a very wide schema or a turn of very
+    /// many results that are out of order.
     fn encode(
         &self,
         request: &Request<'_>,

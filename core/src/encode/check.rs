@@ -34,16 +34,14 @@ impl Context<'_> {
         for message in &self.request.messages {
             let allowed = if message.role == Role::User { FROM_USER } else { FROM_MODEL };
             for block in &message.content {
-                kinds |= Kind::of(block).bit();
-                *size += size_of_block(block);
+                kinds |= check_block(block, size)?;
                 require(
                     Kind::of(block).bit() & allowed != 0,
                     "reasoning and calls belong to the assistant, results and media to the user",
                 )?;
                 let Block::ToolResult(result) = block else { continue };
                 for block in &result.content {
-                    in_results |= Kind::of(block).bit();
-                    *size += size_of_block(block);
+                    in_results |= check_block(block, size)?;
                 }
                 require(
                     in_results & !IN_RESULT == 0,
@@ -85,6 +83,17 @@ impl Context<'_> {
 
 fn require(holds: bool, otherwise: &'static str) -> Checked {
     if holds { Ok(()) } else { Err(otherwise) }
+}
+
+/// Adds the block to `size`, and gives its kind's bit.
+#[inline(always)]
+fn check_block(block: &Block<'_>, size: &mut usize) -> Result<u8, &'static str> {
+    // Empty text is unset, so a template would leave the block out.
+    if let Block::Image(Media::Url { url, .. }) | Block::Document(Media::Url { url, .. }) = block {
+        require(!url.is_empty(), "media has an empty URL")?;
+    }
+    *size += size_of_block(block);
+    Ok(Kind::of(block).bit())
 }
 
 #[inline(always)]

@@ -1,4 +1,4 @@
-//! What the derive's request writers are made of. Nothing here allocates or knows a vendor.
+//! What the derive's request writers are made of. Nothing here knows a vendor.
 //!
 //! Generated code checks the request into a [`Context`], then walks its repaired history as
 //! [`Turn`]s of [`Part`]s and fills the spec's templates into a [`Writer`]. An accessor that gives
@@ -13,6 +13,7 @@ mod escape;
 mod extra;
 mod ids;
 mod kind;
+mod names;
 mod number;
 mod part;
 mod results;
@@ -34,3 +35,7 @@ pub use self::turn::Turn;
 pub use self::walk::{BLANK, Visit};
 pub(crate) use self::writer::Refusal;
 pub use self::writer::Writer;
+
+/// How often a list is searched where it lies before it is worth an index, and an allocation.
+#[cfg(feature = "alloc")]
+const MAX_SEARCHES: u32 = 64;

@@ -15,7 +15,8 @@ pub struct Part<'a> {
     /// For a result, this is its call.
     pub(super) block: &'a Block<'a>,
     pub(super) result: Option<&'a ToolResult<'a>>,
-    /// How many calls come before it in its turn.
+    /// How many blocks come before it in its turn, and how many calls.
+    pub(super) position: usize,
     pub(super) ordinal: u32,
     /// In a joined text, a blank line comes before it.
     pub(super) has_gap: bool,
@@ -75,7 +76,7 @@ impl<'a> Part<'a> {
 
     /// Whether anything but reasoning comes after it in its turn.
     pub fn is_followed(&self) -> bool {
-        !self.turn.trails(self.block)
+        self.position + 1 < self.turn.substance_len()
     }
 
     /// Writes the id of a call or of its result, as part of a string.

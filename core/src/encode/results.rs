@@ -1,7 +1,7 @@
 //! Pairs a turn's calls with their results.
 
 #[cfg(feature = "alloc")]
-use alloc::collections::BTreeMap;
+use alloc::collections::{BTreeMap, VecDeque};
 
 use crate::{Block, Message, ToolResult};
 
@@ -16,6 +16,24 @@ impl<'a> Blocks<'a> {
     #[inline]
     pub(super) fn of(messages: &'a [Message<'a>]) -> Self {
         Self { blocks: [].iter(), messages: messages.iter() }
+    }
+
+    #[inline]
+    fn next_call(&mut self) -> Option<(&'a Block<'a>, &'a str)> {
+        loop {
+            if let block @ Block::ToolCall(call) = self.next()? {
+                return Some((block, &call.id));
+            }
+        }
+    }
+
+    #[inline]
+    fn next_result(&mut self) -> Option<&'a ToolResult<'a>> {
+        loop {
+            if let Block::ToolResult(result) = self.next()? {
+                return Some(result);
+            }
+        }
     }
 }
 
@@ -34,94 +52,79 @@ impl<'a> Iterator for Blocks<'a> {
 }
 
 /// Each call of a turn, in order, with its result if it has one.
+///
+/// Where calls share an id, the first gets the first result with that id, and so on.
 #[derive(Debug)]
 pub(super) struct Results<'a> {
-    calls: Blocks<'a>,
+    asked: &'a [Message<'a>],
     answers: &'a [Message<'a>],
-    /// What follows the last result found. Results mostly come in order, so a search starts here.
-    cursor: Blocks<'a>,
-    last: Option<&'a ToolResult<'a>>,
+    calls: Blocks<'a>,
+    /// How many calls have been paired.
+    paired: usize,
+    /// The results to come, while each has stood in its call's place. After that it is empty.
+    in_order: Blocks<'a>,
     #[cfg(feature = "alloc")]
-    index: Index<'a>,
-}
-
-/// Takes over from the search when very many results are missing or out of order.
-#[cfg(feature = "alloc")]
-#[derive(Debug, Default)]
-struct Index<'a> {
-    /// How many blocks have been searched in vain.
-    passed: usize,
-    /// The results by id and position.
-    results: BTreeMap<(&'a str, usize), &'a ToolResult<'a>>,
-    /// The position of the last result found, counting from one.
-    last: usize,
-}
-
-#[cfg(feature = "alloc")]
-impl<'a> Index<'a> {
-    const WORTH_IT: usize = 4096;
-
-    #[cold]
-    fn find(
-        &mut self,
-        id: &'a str,
-        answers: &'a [Message<'a>],
-        last: Option<&ToolResult<'a>>,
-    ) -> Option<&'a ToolResult<'a>> {
-        if self.passed != usize::MAX {
-            self.passed = usize::MAX;
-            for (block, at) in Blocks::of(answers).zip(1..) {
-                let Block::ToolResult(result) = block else { continue };
-                self.results.insert((&result.tool_call_id, at), result);
-                if last.is_some_and(|last| core::ptr::eq(last, result)) {
-                    self.last = at;
-                }
-            }
-        }
-        let later = self.results.range((id, self.last + 1)..(id, usize::MAX));
-        let earlier = self.results.range((id, 0)..(id, self.last));
-        let (&(_, at), &result) = later.chain(earlier).next()?;
-        self.last = at;
-        Some(result)
-    }
+    searches: u32,
+    /// Takes over from the search: the results that are not taken yet, by id.
+    #[cfg(feature = "alloc")]
+    index: Option<BTreeMap<&'a str, VecDeque<&'a ToolResult<'a>>>>,
 }
 
 impl<'a> Results<'a> {
     #[inline]
     pub(super) fn new(asked: &'a [Message<'a>], answers: &'a [Message<'a>]) -> Self {
         Self {
-            calls: Blocks::of(asked),
+            asked,
             answers,
-            cursor: Blocks::of(answers),
-            last: None,
+            calls: Blocks::of(asked),
+            paired: 0,
+            in_order: Blocks::of(answers),
             #[cfg(feature = "alloc")]
-            index: Index::default(),
+            searches: 0,
+            #[cfg(feature = "alloc")]
+            index: None,
         }
     }
 
-    #[cfg_attr(target_os = "none", inline(never))]
-    fn find(&mut self, id: &'a str) -> Option<&'a ToolResult<'a>> {
+    #[cfg_attr(feature = "alloc", cold)]
+    fn search(&mut self, id: &str) -> Option<&'a ToolResult<'a>> {
+        self.in_order = Blocks::of(&[]);
         #[cfg(feature = "alloc")]
-        if self.index.passed > Index::WORTH_IT {
-            return self.index.find(id, self.answers, self.last);
+        if self.searches == super::MAX_SEARCHES {
+            return self.look_up(id);
+        } else {
+            self.searches += 1;
         }
-        let mut search = self.cursor.clone();
-        for _ in 0..2 {
-            while let Some(block) = search.next() {
-                // Where two calls share an id, one result does not answer both.
-                if let Block::ToolResult(result) = block
-                    && result.tool_call_id == id
-                    && !self.last.is_some_and(|last| core::ptr::eq(last, result))
-                {
-                    (self.cursor, self.last) = (search, Some(result));
-                    return self.last;
-                }
-                #[cfg(feature = "alloc")]
-                (self.index.passed += 1);
+        let (mut calls, mut results) = (Blocks::of(self.asked), Blocks::of(self.answers));
+        let mut found = None;
+        // Each call with this id takes a result, and this call is the last of them.
+        for _ in 0..self.paired + 1 {
+            if calls.next_call()?.1 == id {
+                found = loop {
+                    let result = results.next_result()?;
+                    if result.tool_call_id == id {
+                        break Some(result);
+                    }
+                };
             }
-            search = Blocks::of(self.answers);
         }
-        None
+        found
+    }
+
+    #[cfg(feature = "alloc")]
+    fn look_up(&mut self, id: &str) -> Option<&'a ToolResult<'a>> {
+        let index = self.index.get_or_insert_with(|| {
+            let (mut calls, mut results) = (Blocks::of(self.asked), Blocks::of(self.answers));
+            let mut index = BTreeMap::<_, VecDeque<_>>::new();
+            while let Some(result) = results.next_result() {
+                index.entry(result.tool_call_id.as_str()).or_default().push_back(result);
+            }
+            for (_, earlier) in core::iter::from_fn(|| calls.next_call()).take(self.paired) {
+                index.get_mut(earlier).and_then(VecDeque::pop_front);
+            }
+            index
+        });
+        index.get_mut(id)?.pop_front()
     }
 }
 
@@ -130,10 +133,10 @@ impl<'a> Iterator for Results<'a> {
 
     #[inline]
     fn next(&mut self) -> Option<Self::Item> {
-        loop {
-            if let block @ Block::ToolCall(call) = self.calls.next()? {
-                return Some((block, self.find(&call.id)));
-            }
-        }
+        let (call, id) = self.calls.next_call()?;
+        let in_place = self.in_order.next_result().filter(|result| result.tool_call_id == id);
+        let result = in_place.or_else(|| self.search(id));
+        self.paired += 1;
+        Some((call, result))
     }
 }

@@ -1,6 +1,7 @@
 //! Rewrites a JSON Schema, as it is written out, into the subset that a vendor takes.
 
 use super::Writer;
+use super::names::Names;
 use super::text::{field, is_spelled};
 use crate::Tool;
 use crate::json::{Member, Members, next_token, unquote};
@@ -23,6 +24,21 @@ const MAX_INLINED: u16 = 256;
 /// Keywords whose value is a schema or a list of them.
 const HOLD_SCHEMAS: &[&str] =
     &["items", "prefixItems", "anyOf", "oneOf", "allOf", "additionalProperties"];
+/// Further keywords whose value is a schema, and those whose value is an object of schemas. Closing
+/// these could change what they mean, so they are entered only to inline a reference.
+const MAY_REFER: &[&str] = &[
+    "not",
+    "if",
+    "then",
+    "else",
+    "contains",
+    "propertyNames",
+    "additionalItems",
+    "unevaluatedItems",
+    "unevaluatedProperties",
+    "contentSchema",
+];
+const MAY_REFER_BY_NAME: &[&str] = &["patternProperties", "dependentSchemas", "dependencies"];
 const DEFINITIONS: &[&str] = &["$defs", "definitions"];
 
 /// A tool's schema. `{}` allows anything, but vendors want to be told that it is an object.
@@ -97,9 +113,11 @@ impl<'r> Rewriter<'r, '_> {
         let stays = !reference.is_empty() && target.is_none();
         self.kept_reference |= inlines && stays;
         let closes = !inlines && describes_object(schema);
+        let mut overridden = Names::new(|| {
+            let all = core::iter::successors(outer, |merged| merged.outer);
+            all.flat_map(|merged| Members::new(merged.schema)).map(|member| member.key)
+        });
         for member in Members::new(schema) {
-            let is_overridden = core::iter::successors(outer, |merged| merged.outer)
-                .any(|merged| Members::new(merged.schema).any(|other| other.key == member.key));
             match member.key {
                 "$schema" => {}
                 "$ref" if !stays => {}
@@ -112,7 +130,7 @@ impl<'r> Rewriter<'r, '_> {
                     self.out.put("}]");
                 }
                 "$ref" => self.out.member(&member),
-                _ if is_overridden => {}
+                key if overridden.contains(key) => {}
                 // Gemini takes nothing beside a reference, and these constrain nothing.
                 "description" | "title" | "default" if inlines && stays => {}
                 key if inlines && self.depth == 1 && DEFINITIONS.contains(&key) => {}
@@ -125,6 +143,16 @@ impl<'r> Rewriter<'r, '_> {
                 key if HOLD_SCHEMAS.contains(&key) => {
                     self.out.key(if key == "oneOf" && !inlines { "anyOf" } else { key });
                     self.schema(member.value, open);
+                }
+                key if inlines && MAY_REFER.contains(&key) && has_reference(member.value) => {
+                    self.out.key(key);
+                    self.schema(member.value, open);
+                }
+                key if inlines
+                    && MAY_REFER_BY_NAME.contains(&key)
+                    && has_reference(member.value) =>
+                {
+                    self.named(member, None, open);
                 }
                 _ => self.out.member(&member),
             }
@@ -142,11 +170,12 @@ impl<'r> Rewriter<'r, '_> {
     fn named(&mut self, member: Member<'_>, required: Option<&str>, open: Option<&Open<'_>>) {
         self.out.key(member.key);
         self.out.put("{");
+        let mut required = required.map(|list| {
+            Names::new(move || Members::new(list).filter_map(|name| unquote(name.value)))
+        });
         for named in Members::new(member.value) {
-            let is_listed =
-                |list| Members::new(list).any(|name| unquote(name.value) == Some(named.key));
             let adds_null = self.how == Adaptation::Strict
-                && !required.is_none_or(is_listed)
+                && required.as_mut().is_some_and(|required| !required.contains(named.key))
                 && !is_nullable(named.value);
             self.out.key(named.key);
             if adds_null {
@@ -211,6 +240,11 @@ impl<'r> Rewriter<'r, '_> {
             self.named(member, None, None);
         }
     }
+}
+
+fn has_reference(json: &str) -> bool {
+    const KEY: &[u8] = br#""$ref""#;
+    json.as_bytes().windows(KEY.len()).any(|window| window == KEY)
 }
 
 fn has_type(schema: &str, name: &str) -> bool {

@@ -28,8 +28,8 @@ pub struct Turn<'a> {
     pub(super) calls: Calls,
     /// Two bits for each question that was asked: that it is known, and its answer.
     memo: Cell<u32>,
-    /// The message and the block where its last substance is, once that has been looked for.
-    last_substance: Cell<Option<(usize, usize)>>,
+    /// [`Self::substance_len`], once it has been counted.
+    substance_len: Cell<Option<usize>>,
 }
 
 impl Context<'_> {
@@ -52,7 +52,7 @@ impl Context<'_> {
             later: &self.request.messages,
             calls: Calls::default(),
             memo: Cell::new(0),
-            last_substance: Cell::new(None),
+            substance_len: Cell::new(None),
         };
         let mut seen = SeenIds::new();
         while turn.advance(merges, ids.unique.then_some(&mut seen)).is_some() {
@@ -73,7 +73,7 @@ impl Turn<'_> {
         let len = if self.has_calls() { self.answer(merges)? } else { self.speak(merges, seen)? };
         (self.messages, self.later) = self.later.split_at_checked(len)?;
         self.memo.set(0);
-        self.last_substance.set(None);
+        self.substance_len.set(None);
         Some(())
     }
 
@@ -139,20 +139,16 @@ impl Turn<'_> {
         self.memo(0, || messages.any(|message| message.content.iter().any(is_own)))
     }
 
-    /// Whether no block after `block` has substance.
-    pub(super) fn trails(&self, block: &Block<'_>) -> bool {
-        let find = || {
-            self.messages.iter().enumerate().rev().find_map(|(nth, message)| {
-                let at = message.content.iter().rposition(|block| self.context.is_substance(block));
-                Some((nth, at?))
-            })
-        };
-        self.last_substance.set(self.last_substance.get().or_else(find));
-        let (nth, mut at) = self.last_substance.get().unwrap_or_default();
-        self.messages.iter().skip(nth).any(|message| {
-            let tail = message.content.get(core::mem::take(&mut at)..).unwrap_or_default();
-            tail.as_ptr_range().contains(&core::ptr::from_ref(block))
-        })
+    /// How many of its blocks there are up to the last that has substance.
+    pub(super) fn substance_len(&self) -> usize {
+        let len = self.substance_len.get().unwrap_or_else(|| {
+            let own = self.messages.iter().filter(|message| message.role == self.role);
+            let blocks = own.flat_map(|message| &message.content).zip(1..);
+            blocks
+                .fold(0, |len, (block, at)| if self.context.is_substance(block) { at } else { len })
+        });
+        self.substance_len.set(Some(len));
+        len
     }
 
     /// Asks a question about the whole turn once, however many of its blocks want to know.

@@ -22,7 +22,7 @@ impl Turn<'_> {
     #[cfg_attr(not(target_os = "none"), inline(always))]
     #[cfg_attr(target_os = "none", inline(never))]
     pub fn walk(&self, out: Option<&mut Writer<'_>>, kinds: u8, visit: Visit) -> bool {
-        let mut walk = Walk { turn: self, out, kinds, visit, calls: 0, found: false };
+        let mut walk = Walk { turn: self, out, kinds, visit, passed: 0, calls: 0, found: false };
         let _ = walk.turn();
         walk.found
     }
@@ -42,7 +42,8 @@ impl Part<'_> {
     #[cfg_attr(not(target_os = "none"), inline(always))]
     #[cfg_attr(target_os = "none", inline(never))]
     pub fn walk(&self, out: Option<&mut Writer<'_>>, kinds: u8, visit: Visit) -> bool {
-        let mut walk = Walk { turn: self.turn, out, kinds, visit, calls: 0, found: false };
+        let mut walk =
+            Walk { turn: self.turn, out, kinds, visit, passed: 0, calls: 0, found: false };
         let _ = walk.blocks(self.content());
         walk.found
     }
@@ -59,7 +60,8 @@ struct Walk<'a, 'w> {
     out: Option<&'a mut Writer<'w>>,
     kinds: u8,
     visit: Visit,
-    /// How many calls it has passed.
+    /// How many blocks it has passed, and how many calls.
+    passed: usize,
     calls: u32,
     found: bool,
 }
@@ -71,7 +73,8 @@ impl<'a> Walk<'a, '_> {
         if self.kinds & Kind::ToolResult.bit() != 0 && !turn.asked.is_empty() {
             for (block, result) in &mut Results::new(turn.asked, turn.answers) {
                 let (kind, ordinal) = (Kind::ToolResult, self.calls);
-                self.offer(&Part { kind, turn, block, result, ordinal, has_gap: self.found })?;
+                let (position, has_gap) = (0, self.found);
+                self.offer(&Part { kind, turn, block, result, position, ordinal, has_gap })?;
                 self.calls = ordinal.wrapping_add(1);
             }
         }
@@ -88,7 +91,8 @@ impl<'a> Walk<'a, '_> {
     fn blocks(&mut self, blocks: &'a [Block<'a>]) -> ControlFlow<()> {
         let (turn, mut previous) = (self.turn, None);
         for block in blocks {
-            let (kind, ordinal) = (Kind::of(block), self.calls);
+            let (kind, position, ordinal) = (Kind::of(block), self.passed, self.calls);
+            self.passed += 1;
             // A model's blocks of one kind run on, as they do around a citation.
             let mut continues =
                 previous.replace(kind) == Some(kind) && turn.role == Role::Assistant;
@@ -99,7 +103,7 @@ impl<'a> Walk<'a, '_> {
                 && (self.kinds & BLANK != 0 || turn.context.keeps(block))
             {
                 let has_gap = self.found && !continues;
-                self.offer(&Part { kind, turn, block, result: None, ordinal, has_gap })?;
+                self.offer(&Part { kind, turn, block, result: None, position, ordinal, has_gap })?;
             }
         }
         ControlFlow::Continue(())

@@ -160,6 +160,40 @@ fn parallel_calls_that_share_an_id_get_their_results_in_order() {
 }
 
 #[test]
+fn a_result_answers_one_call_however_ids_repeat() {
+    let mut rng = fastrand::Rng::with_seed(2);
+    // Past some dozens of calls, an index takes over from the search.
+    for most in [6; 200].into_iter().chain([300; 10]) {
+        let mut ids = || Vec::from_iter((0..rng.usize(1..most)).map(|_| rng.char('a'..='c')));
+        let (asked, answered) = (ids(), ids());
+        let calls = Vec::from_iter(asked.iter().map(|id| call(&id.to_string())));
+        let mut left =
+            Vec::from_iter(answered.iter().zip(0..).map(|(id, n)| (id, format!("r{n}"))));
+        let results =
+            Vec::from_iter(left.iter().map(|(id, output)| result(&id.to_string(), output)));
+        let sent = turns("openai-chat", json!([user("hi"), assistant(calls), user(results)]));
+        for (nth, id) in asked.iter().enumerate() {
+            let own = left.iter().position(|(other, _)| *other == id).map(|at| left.remove(at).1);
+            let expected = own.as_deref().unwrap_or("The call was interrupted and has no result.");
+            assert_eq!(sent[2 + nth]["content"], expected, "{asked:?} and {answered:?}");
+        }
+    }
+}
+
+#[test]
+fn very_many_messages_of_trailing_reasoning_are_dropped_in_linear_time() {
+    use tokenwire_core::{Block, Message, Role};
+
+    let signed = from("anthropic", reasoning("Hm."), json!({ "signature": "s" }));
+    let signed: Block<'_> = serde_json::from_str(&signed.to_string()).unwrap();
+    let mut messages = vec![Message::user("hi"), Message::assistant("Well.")];
+    messages.resize(100_000, Message::new(Role::Assistant, [signed]));
+    let request = Request::new("anthropic/m").messages(messages);
+    let len = promptly(|| adapter("anthropic").encoded_len(&request).unwrap());
+    assert!(len < 200, "{len}");
+}
+
+#[test]
 fn an_illegal_id_becomes_the_same_legal_one_in_every_release() {
     let sent = |route, id| {
         turns(route, json!([user("hi"), assistant([call(id)]), user([result(id, "ok")])]))
@@ -220,4 +254,17 @@ fn a_request_that_nobody_could_answer_is_invalid() {
         assert_fails(route, json!({ "messages": messages }), ErrorCode::InvalidRequest, cause);
     }
     assert_fails("anthropic/", json!({}), ErrorCode::InvalidRequest, "no model");
+}
+
+#[test]
+fn media_with_an_empty_url_is_invalid_and_not_dropped() {
+    for kind in ["image", "document"] {
+        let media = json!({ "type": kind, "url": "" });
+        let held = json!({ "type": "tool-result", "toolCallId": "a", "content": [media] });
+        let in_result = json!([user("hi"), assistant([call("a")]), user([held])]);
+        for messages in [json!([user([text("See."), media])]), in_result] {
+            let form = json!({ "messages": messages });
+            assert_fails("anthropic", form, ErrorCode::InvalidRequest, "empty URL");
+        }
+    }
 }

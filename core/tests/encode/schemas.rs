@@ -38,6 +38,39 @@ fn references_are_inlined_and_their_own_keywords_win() {
 }
 
 #[test]
+fn no_keyword_is_left_with_a_reference_to_a_definition_that_is_gone() {
+    let (reference, target) = (json!({ "$ref": "#/$defs/A" }), json!({ "type": "string" }));
+    let single = "not if then else contains propertyNames additionalItems unevaluatedItems \
+                  unevaluatedProperties contentSchema";
+    let named = "patternProperties dependentSchemas dependencies";
+    let schema = |inner: &Value| {
+        let single = single.split(' ').map(|key| (key, inner.clone()));
+        Value::from_iter(single.chain(named.split(' ').map(|key| (key, json!({ "a": inner })))))
+    };
+    let mut given = schema(&reference);
+    given["$defs"] = json!({ "A": target });
+    assert_eq!(inlined(given), schema(&target));
+}
+
+#[test]
+fn a_very_wide_schema_is_rewritten_in_linear_time() {
+    let names = |prefix: char| (0..20_000).map(move |nth| format!("{prefix}{nth}"));
+    let members = |prefix| Value::from_iter(names(prefix).map(|name| (name, json!({}))));
+
+    let mut schema = object(members('p'));
+    schema["required"] = names('p').skip(1).collect();
+    let sent = promptly(|| strict(schema));
+    let nullable = sent["properties"].as_object().unwrap().iter().filter(|(_, p)| **p != json!({}));
+    assert!(nullable.map(|(name, _)| name).eq(["p0"]));
+
+    let (mut schema, mut target) = (members('a'), members('b'));
+    (schema["title"], target["title"]) = (json!("Outer"), json!("Inner"));
+    (schema["$ref"], schema["$defs"]) = (json!("#/$defs/B"), json!({ "B": target }));
+    let sent = promptly(|| inlined(schema));
+    assert_eq!((sent.as_object().unwrap().len(), &sent["title"]), (40_001, &json!("Outer")));
+}
+
+#[test]
 fn data_that_looks_like_a_keyword_is_left_alone() {
     let schema = object(json!({
         "$schema": { "type": "string" }, "$ref": { "type": "string" },
