@@ -1,11 +1,15 @@
 //! Makes owned chunks, with whole blocks, out of a decoder's events.
 
+mod arguments;
+mod replay;
+
 use alloc::collections::BTreeMap;
 use alloc::{format, string::String, vec::Vec};
 
-use crate::json::{MAX_DEPTH, Scanner, validate};
+use self::arguments::whole_arguments;
+use self::replay::ReplayData;
 use crate::types::TextPool;
-use crate::{Block, BlockType, Chunk, Event, Json, Origin, Replay, ReplayValue, Text, ToolCall};
+use crate::{Block, BlockType, Chunk, Event, Json, Origin, Replay, Text, ToolCall};
 
 /// Turns the [`Event`]s of one reply into [`Chunk`]s. A delta costs no allocation, amortised.
 #[derive(Debug)]
@@ -30,16 +34,7 @@ struct OpenBlock {
     id: Text<'static>,
     name: String,
     citations: Vec<Json<'static>>,
-    /// Each field with its place in the order of arrival.
-    replay: BTreeMap<String, (usize, Field)>,
-}
-
-/// A field of the replay data. Arrays join. Pieces replace a whole value that came before, if they join to one.
-#[derive(Debug, Default)]
-struct Field {
-    whole: String,
-    pieces: String,
-    is_string: bool,
+    replay: ReplayData,
 }
 
 impl Assembler {
@@ -126,7 +121,7 @@ impl Assembler {
             Event::Citation { index, json } => {
                 self.block(index)?.citations.push(Json::compact(json));
             }
-            Event::Replay { index, field, value } => self.block(index)?.note(field, value),
+            Event::Replay { index, field, value } => self.block(index)?.replay.add(field, value),
             Event::Model(model) => (self.origin.model, self.tag) = (Text::copy(model), None),
             Event::ResponseId(id) => self.origin.response_id = Some(Text::copy(id)),
             Event::TextDelta { .. } | Event::ReasoningDelta { .. } => {}
@@ -136,46 +131,8 @@ impl Assembler {
 }
 
 impl OpenBlock {
-    fn note(&mut self, name: &str, value: ReplayValue<'_>) {
-        let next = self.replay.len();
-        let field = match self.replay.get_mut(name) {
-            Some((_, field)) => field,
-            None => &mut self.replay.entry(name.into()).or_insert((next, Field::default())).1,
-        };
-        match value {
-            ReplayValue::Json(json) => match (field.whole.as_bytes(), json.strip_prefix('[')) {
-                ([b'[', ..], Some(more)) if has_elements(&field.whole) && has_elements(json) => {
-                    field.whole.pop();
-                    field.whole.extend([",", more]);
-                }
-                _ => field.whole = json.into(),
-            },
-            ReplayValue::StringPiece(piece) | ReplayValue::JsonPiece(piece) => {
-                field.is_string = matches!(value, ReplayValue::StringPiece(_));
-                field.pieces.push_str(piece);
-            }
-        }
-    }
-
-    fn replay_data(&self) -> Json<'static> {
-        let mut fields = Vec::from_iter(&self.replay);
-        fields.sort_unstable_by_key(|(_, (place, _))| *place);
-        let mut object = String::from("{");
-        for (name, (_, Field { whole, pieces, is_string })) in fields {
-            let (quote, value) = match is_string {
-                true => ("\"", pieces),
-                false if validate(pieces).is_ok() => ("", pieces),
-                false if whole.is_empty() => continue,
-                false => ("", whole),
-            };
-            let comma = if object.len() > 1 { "," } else { "" };
-            object.extend([comma, "\"", name, "\":", quote, value, quote]);
-        }
-        Json::compact(&(object + "}"))
-    }
-
     fn finish(self, origin: impl FnOnce() -> Text<'static>) -> Block<'static> {
-        let replay = || Replay { origin: origin(), data: self.replay_data() };
+        let replay = || Replay { origin: origin(), data: self.replay.to_json() };
         if self.kind == BlockType::Opaque {
             return Block::Opaque { replay: replay() };
         }
@@ -196,62 +153,4 @@ impl OpenBlock {
             _ => Block::Text { text: self.text.into(), citations: self.citations.into(), replay },
         }
     }
-}
-
-fn has_elements(array: &str) -> bool {
-    array.get(1..).is_some_and(|inside| !inside.trim_ascii_start().starts_with(']'))
-}
-
-/// A call's arguments, and whether they are valid.
-fn whole_arguments(joined: String) -> (Text<'static>, bool) {
-    match joined.trim_ascii() {
-        "" => ("{}".into(), false),
-        "null" => ("{}".into(), true),
-        text if validate(text).is_ok() => (joined.into(), true),
-        text => match last_snapshot(text) {
-            Some(snapshot) => (Text::copy(snapshot), true),
-            None => (joined.into(), false),
-        },
-    }
-}
-
-/// Some servers resend all the arguments so far, so the joined text is a run of ever longer starts
-/// of the last value. The end of arguments that were merely cut, however whole it looks, is not that.
-fn last_snapshot(joined: &str) -> Option<&str> {
-    let start = last_object_start(joined.as_bytes())?;
-    let (mut earlier, snapshot) = joined.split_at_checked(start)?;
-    Scanner::new(MAX_DEPTH)
-        .scan(snapshot.as_bytes(), &mut ())
-        .ok()?
-        .filter(|&end| end == snapshot.len())?;
-    earlier = earlier.strip_prefix("{}").unwrap_or(earlier);
-    let mut earlier = earlier.as_bytes();
-    while !earlier.is_empty() {
-        let mut same = crate::unchecked::runs::common_prefix(earlier, snapshot.as_bytes());
-        // The match may have run on into the next snapshot, if this one ended before an object.
-        if same < earlier.len() && earlier.get(same) != Some(&b'{') {
-            same = earlier.get(..same)?.iter().rposition(|&byte| byte == b'{')?;
-        }
-        earlier = earlier.get(same..).filter(|_| same > 0)?;
-    }
-    Some(snapshot)
-}
-
-/// Where the object starts that `text` ends with, found by reading backwards.
-fn last_object_start(text: &[u8]) -> Option<usize> {
-    let (mut depth, mut in_string) = (0_usize, false);
-    for (at, &byte) in text.iter().enumerate().rev() {
-        match byte {
-            b'"' => {
-                let backslashes = text.get(..at)?.iter().rev().take_while(|&&b| b == b'\\').count();
-                in_string ^= backslashes % 2 == 0;
-            }
-            _ if in_string => {}
-            b'}' => depth += 1,
-            b'{' if depth == 1 => return Some(at),
-            b'{' => depth = depth.checked_sub(1)?,
-            _ => {}
-        }
-    }
-    None
 }
