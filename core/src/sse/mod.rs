@@ -17,6 +17,7 @@
 //! # Ok::<(), tokenwire_core::sse::Error>(())
 //! ```
 
+mod last_id;
 mod lexer;
 mod parser;
 

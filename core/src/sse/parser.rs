@@ -1,5 +1,6 @@
 //! Gathers the lexer's pieces into events.
 
+use super::last_id::LastId;
 use super::{Error, Event, Field, Item, Lexer, Token, after_line_end};
 use crate::storage::{Buffer, Full};
 use crate::unchecked::runs;
@@ -15,7 +16,7 @@ pub struct Parser<'s> {
     data: Buffer<'s>,
     line_start: usize,
     name: Buffer<'s>,
-    id: Buffer<'s>,
+    id: LastId<'s>,
     lent: Lent,
     /// Nothing is buffered, and the next byte starts a line.
     clean: bool,
@@ -36,7 +37,7 @@ impl Parser<'static> {
     /// A parser whose storage grows as needed, for events of up to 32 MiB.
     #[inline]
     pub fn new() -> Self {
-        Self::over(Buffer::growing(), Buffer::growing(), Buffer::growing())
+        Self::over(Buffer::growing(), Buffer::growing(), LastId::Growing(Default::default()))
     }
 }
 
@@ -55,12 +56,12 @@ impl<'s> Parser<'s> {
         let (name, rest) = scratch.split_at_mut_checked(small).unwrap_or_default();
         let (id, data) = rest.split_at_mut_checked(small).unwrap_or_default();
         let limit = data.len();
-        Self::over(Buffer::fixed(data), Buffer::fixed(name), Buffer::fixed(id))
+        Self::over(Buffer::fixed(data), Buffer::fixed(name), LastId::Fixed(Buffer::fixed(id)))
             .max_event_bytes(limit)
     }
 
     #[inline]
-    fn over(data: Buffer<'s>, name: Buffer<'s>, id: Buffer<'s>) -> Self {
+    fn over(data: Buffer<'s>, name: Buffer<'s>, id: LastId<'s>) -> Self {
         let (lexer, lent, max_event_bytes) = (Lexer::STREAM_START, Lent::Nothing, 32 << 20);
         Self { lexer, data, line_start: 0, name, id, lent, clean: true, max_event_bytes }
     }
@@ -100,8 +101,7 @@ impl<'s> Parser<'s> {
             && data.len().max(event.len()) < self.max_event_bytes
         {
             (*input, self.lexer) = (rest, Lexer::LINE_START);
-            let id = if self.id.is_empty() { "" } else { self.id.text(0) };
-            return Ok(Some(Item::Event(Event { event, data, id })));
+            return Ok(Some(Item::Event(Event { event, data, id: self.id.as_str() })));
         }
         self.clean = false;
         self.gather(input)
@@ -190,19 +190,19 @@ impl<'s> Parser<'s> {
     fn end_line(&mut self, field: Field) -> Result<(), Full> {
         self.data.repair_utf8(self.line_start)?;
         let line = self.data.get(self.line_start..).unwrap_or_default();
-        let target = match field {
-            Field::Event => Some(&mut self.name),
-            Field::Id => line.iter().all(|&byte| byte != 0).then_some(&mut self.id),
+        match field {
+            Field::Event => {
+                self.name.truncate(0);
+                self.name.push(line)?;
+            }
+            Field::Id if line.iter().all(|&byte| byte != 0) => self.id.set(line)?,
+            Field::Id => {}
             Field::Data => {
                 self.data.push(b"\n")?;
                 self.line_start = self.data.len();
                 return Ok(());
             }
             _ => return Ok(()),
-        };
-        if let Some(target) = target {
-            target.truncate(0);
-            target.push(line)?;
         }
         self.data.truncate(self.line_start);
         Ok(())
@@ -216,7 +216,7 @@ impl<'s> Parser<'s> {
         Event {
             event: if name.is_empty() { "message" } else { name },
             data: data.unwrap_or_else(|| self.data.text(0)),
-            id: self.id.text(0),
+            id: self.id.as_str(),
         }
     }
 }
