@@ -12,7 +12,6 @@ mod context;
 mod escape;
 mod extra;
 mod ids;
-mod kind;
 mod names;
 mod number;
 mod part;
@@ -26,7 +25,6 @@ mod writer;
 
 pub use self::context::Context;
 pub use self::ids::IdRules;
-pub use self::kind::Kind;
 pub use self::part::Part;
 pub use self::schema::{Adaptation, parameters};
 pub use self::setting::Setting;
@@ -35,6 +33,7 @@ pub use self::turn::Turn;
 pub use self::walk::{BLANK, Visit};
 pub(crate) use self::writer::Refusal;
 pub use self::writer::Writer;
+pub use crate::types::kind::Kind;
 
 /// How often a list is searched where it lies before it is worth an index, and an allocation.
 #[cfg(feature = "alloc")]

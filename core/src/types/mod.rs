@@ -5,6 +5,7 @@ mod block;
 mod chunk;
 mod ending;
 mod failure;
+pub(crate) mod kind;
 mod list;
 mod message;
 mod options;

@@ -8,6 +8,7 @@ use serde::de::{self, Error as _};
 use serde::{Deserialize, Deserializer};
 
 use super::WordOr;
+use crate::types::kind::Kind;
 use crate::{
     Block, BlockType, Chunk, FinishReason, Json, List, Media, Origin, Replay, Text, ToolCall,
     ToolResult, Usage,
@@ -18,21 +19,9 @@ fn required<T, E: de::Error>(value: Option<T>, name: &'static str) -> Result<T, 
 }
 
 #[derive(Deserialize)]
-#[serde(rename_all = "kebab-case")]
-enum BlockTag {
-    Text,
-    Reasoning,
-    ToolCall,
-    Opaque,
-    ToolResult,
-    Image,
-    Document,
-}
-
-#[derive(Deserialize)]
 #[serde(rename_all = "camelCase", deny_unknown_fields, expecting = "a block")]
 struct BlockFields {
-    r#type: BlockTag,
+    r#type: Kind,
     text: Option<Text<'static>>,
     citations: Option<List<'static, Json<'static>>>,
     replay: Option<Replay<'static>>,
@@ -60,29 +49,27 @@ impl<'de> Deserialize<'de> for Block<'_> {
             _ => Err(D::Error::custom("an image or a document needs either `data` or `url`")),
         };
         Ok(match fields.r#type {
-            BlockTag::Text => Block::Text {
+            Kind::Text => Block::Text {
                 text: required(fields.text, "text")?,
                 citations: fields.citations.unwrap_or_default(),
                 replay,
             },
-            BlockTag::Reasoning => {
-                Block::Reasoning { text: required(fields.text, "text")?, replay }
-            }
-            BlockTag::ToolCall => Block::ToolCall(ToolCall {
+            Kind::Reasoning => Block::Reasoning { text: required(fields.text, "text")?, replay },
+            Kind::ToolCall => Block::ToolCall(ToolCall {
                 id: required(fields.id, "id")?,
                 name: required(fields.name, "name")?,
                 arguments: required(fields.arguments, "arguments")?,
                 incomplete: fields.incomplete.unwrap_or(false),
                 replay,
             }),
-            BlockTag::Opaque => Block::Opaque { replay: required(replay, "replay")? },
-            BlockTag::ToolResult => Block::ToolResult(ToolResult {
+            Kind::Opaque => Block::Opaque { replay: required(replay, "replay")? },
+            Kind::ToolResult => Block::ToolResult(ToolResult {
                 tool_call_id: required(fields.tool_call_id, "toolCallId")?,
                 content: required(fields.content, "content")?.into(),
                 is_error: fields.is_error.unwrap_or(false),
             }),
-            BlockTag::Image => Block::Image(media()?),
-            BlockTag::Document => Block::Document(media()?),
+            Kind::Image => Block::Image(media()?),
+            Kind::Document => Block::Document(media()?),
         })
     }
 }

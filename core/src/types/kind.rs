@@ -2,8 +2,9 @@
 
 use crate::Block;
 
-/// The kinds of block that a spec has templates for.
+/// Every kind of block: its `type` in JSON, and its template in a spec.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[cfg_attr(feature = "serde", derive(serde::Deserialize), serde(rename_all = "kebab-case"))]
 #[allow(missing_docs)]
 pub enum Kind {
     Text,
@@ -16,10 +17,10 @@ pub enum Kind {
 }
 
 impl Kind {
-    pub(super) const MEDIA: u8 = Self::Image.bit() | Self::Document.bit();
+    pub(crate) const MEDIA: u8 = Self::Image.bit() | Self::Document.bit();
 
     #[inline]
-    pub(super) fn of(block: &Block<'_>) -> Self {
+    pub(crate) fn of(block: &Block<'_>) -> Self {
         match block {
             Block::Text { .. } => Self::Text,
             Block::Reasoning { .. } => Self::Reasoning,
