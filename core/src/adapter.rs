@@ -70,7 +70,7 @@ pub trait Adapter {
     }
 }
 
-fn write(
+pub(crate) fn write(
     adapter: &(impl Adapter + ?Sized),
     request: &Request<'_>,
     sink: &mut dyn FnMut(&[u8]),

@@ -55,8 +55,8 @@ impl<'a> Body<'a> {
     /// As much of the body as fits in `window`, after its first `skip` bytes.
     fn fill<'w>(&self, window: &'w mut [u8], mut skip: usize) -> &'w [u8] {
         let mut filled = 0;
-        // The request passed its checks in `new`, and has been borrowed since.
-        let _ = self.adapter.encode(self.request, &mut |piece| {
+        // The request passed its checks in `new`, so it needs no rehearsal.
+        let _ = crate::adapter::write(self.adapter, self.request, &mut |piece| {
             let wanted = piece.get(skip..).unwrap_or_default();
             skip = skip.saturating_sub(piece.len());
             for (slot, byte) in window.iter_mut().skip(filled).zip(wanted) {
