@@ -16,6 +16,7 @@ use crate::spec::{Layer, Spec};
 /// Expands `#[derive(Adapter)]`. The code reaches the library through the crate named `krate`.
 ///
 /// Mistakes in the spec come back as `compile_error!` calls.
+#[doc(hidden)]
 pub fn derive(input: TokenStream, krate: &str) -> TokenStream {
     let item: DeriveInput = match syn::parse2(input) {
         Ok(item) => item,

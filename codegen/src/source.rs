@@ -3,12 +3,11 @@
 use std::fmt;
 
 use syn::punctuated::Punctuated;
-use syn::spanned::Spanned;
 use syn::{Attribute, DeriveInput, Item, ItemStruct, Token, parse_quote};
 
 use crate::endpoint::path_setting;
 use crate::inherit::{ask_base, carrier, crate_path};
-use crate::spec::{Layer, Spec, is_about_replies, is_spec, layer};
+use crate::spec::{Layer, Spec, is_spec, layer};
 
 /// What a spec says about its route.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -28,10 +27,6 @@ pub struct Description {
     pub key_env: Vec<String>,
     /// Every option and kind of content, by its name in a spec.
     pub features: Vec<(&'static str, Support)>,
-    /// The lines that its own `#[adapter]` and `#[request]` attributes take.
-    pub request_lines: usize,
-    /// The lines that its own attributes about replies take.
-    pub response_lines: usize,
 }
 
 /// What a route does with an option or a kind of content.
@@ -91,10 +86,6 @@ pub fn describe(source: &str) -> Result<Vec<Description>, Error> {
         let bases = bases.map_err(|error| errors.push(error)).ok()?;
         let mut spec = Spec::new(layers(&bases), item);
         errors.append(&mut spec.errors);
-        let lines = |about_replies: bool| {
-            let own = layer(item).into_iter().filter(|a| is_about_replies(a) == about_replies);
-            own.map(|own| own.span().end().line + 1 - own.span().start().line).sum()
-        };
         Some(Description {
             adapter: item.ident.to_string(),
             route: spec.endpoint.name,
@@ -103,8 +94,6 @@ pub fn describe(source: &str) -> Result<Vec<Description>, Error> {
             path: spec.endpoint.path,
             key_env: spec.endpoint.key_env,
             features: spec.request.support(),
-            request_lines: lines(false),
-            response_lines: lines(true),
         })
     };
     let descriptions = all.iter().filter_map(describe).collect();

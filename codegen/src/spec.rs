@@ -28,7 +28,7 @@ enum Decoder {
     Shared(syn::Path),
 }
 
-pub(crate) fn is_about_replies(attribute: &Attribute) -> bool {
+fn is_about_replies(attribute: &Attribute) -> bool {
     response::ATTRIBUTES.iter().any(|name| attribute.path().is_ident(name))
 }
 

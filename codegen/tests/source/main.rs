@@ -61,7 +61,6 @@ fn a_description_has_what_is_inherited_and_what_is_changed() {
         ("vendor", "/chat", &["Base".into()][..])
     );
     assert_eq!((&base.key_env[..], vendor.key_env.len()), (&["BASE_KEY".into()][..], 0));
-    assert_eq!((base.request_lines, base.response_lines), (7, 1));
     for changed in [("stop", Support::Unsupported), ("session_id", Support::Mapped)] {
         assert!(vendor.features.contains(&changed) && !base.features.contains(&changed));
     }

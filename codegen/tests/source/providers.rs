@@ -1,18 +1,38 @@
 //! Keeps the tables of `docs/providers.md` true to the specs.
 
+use std::collections::BTreeMap;
 use std::fs;
 use std::path::{Path, PathBuf};
 
+use syn::spanned::Spanned;
 use tokenwire_codegen::{Description, Support, describe};
 
 pub(crate) fn adapters() -> PathBuf {
     Path::new(env!("CARGO_MANIFEST_DIR")).join("../core/src/adapters")
 }
 
+fn sources() -> impl Iterator<Item = String> {
+    fs::read_dir(adapters()).unwrap().map(|file| fs::read_to_string(file.unwrap().path()).unwrap())
+}
+
+/// For each struct, the lines of its attributes about requests, and of those about replies.
+fn line_counts() -> BTreeMap<String, [usize; 2]> {
+    let items = sources().flat_map(|source| syn::parse_file(&source).unwrap().items);
+    let count = |item| {
+        let syn::Item::Struct(item) = item else { return None };
+        let lines = |names: &[&str]| {
+            let own =
+                item.attrs.iter().filter(|a| names.iter().any(|name| a.path().is_ident(name)));
+            own.map(|own| own.span().end().line + 1 - own.span().start().line).sum()
+        };
+        let counts = [lines(&["adapter", "request"]), lines(&["response", "on", "finish"])];
+        Some((item.ident.to_string(), counts))
+    };
+    items.filter_map(count).collect()
+}
+
 fn descriptions() -> Vec<Description> {
-    let files =
-        fs::read_dir(adapters()).unwrap().map(|file| fs::read_to_string(file.unwrap().path()));
-    let modules = files.map(|source| format!("mod file {{\n{}\n}}\n", source.unwrap()));
+    let modules = sources().map(|source| format!("mod file {{\n{source}\n}}\n"));
     let mut all = describe(&modules.collect::<String>()).unwrap();
     all.sort_by(|a, b| a.route.cmp(&b.route));
     all
@@ -40,11 +60,12 @@ fn routes(all: &[Description]) -> String {
 
 fn sizes(all: &[Description]) -> String {
     let (dialects, vendors): (Vec<_>, Vec<_>) = all.iter().partition(|one| one.bases.is_empty());
+    let counts = line_counts();
     let row = |one: &Description| {
-        let (route, request, response) = (&one.route, one.request_lines, one.response_lines);
+        let (route, [request, response]) = (&one.route, counts[&one.adapter]);
         format!("| {route} | {request} | {response} | {} |\n", request + response)
     };
-    let mut lines: Vec<_> = vendors.iter().map(|v| v.request_lines + v.response_lines).collect();
+    let mut lines: Vec<usize> = vendors.iter().map(|v| counts[&v.adapter].iter().sum()).collect();
     lines.sort_unstable();
     let functions = fs::read_to_string(adapters().join("gemini_arguments.rs")).unwrap();
     format!(

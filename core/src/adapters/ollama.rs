@@ -58,6 +58,6 @@ pub struct Ollama {
 }
 
 impl Ollama {
-    /// The server's own defaults.
-    pub const DEFAULT: Self = Self { num_ctx: None, keep_alive: None };
+    /// `Default::default`, for a static.
+    pub(super) const DEFAULT: Self = Self { num_ctx: None, keep_alive: None };
 }

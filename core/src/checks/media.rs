@@ -27,11 +27,6 @@ impl<'a> Base64<'a> {
         }
     }
 
-    /// How many bytes it stands for.
-    pub fn decoded_len(&self) -> usize {
-        self.trim_end_matches('=').len() * 3 / 4
-    }
-
     fn sniff(&self) -> Option<&'static str> {
         let mut head = [0; 48];
         let encoded = self.get(..64).unwrap_or(self);

@@ -19,8 +19,7 @@ fn canonical_means_that_encoding_the_bytes_gives_the_text_again() {
         let text = medley(&mut rng, &["A", "/", "Zm9v", "=", "==", "\n", &symbol, &symbol], 5);
         let bytes = STANDARD.decode(&text).ok();
         let bytes = bytes.filter(|bytes| !bytes.is_empty() && STANDARD.encode(bytes) == text);
-        let checked = Base64::new(&text).ok();
-        assert_eq!(checked.map(|b| b.decoded_len()), bytes.map(|b| b.len()), "{text:?}");
+        assert_eq!(Base64::new(&text).is_ok(), bytes.is_some(), "{text:?}");
     }
 }
 
