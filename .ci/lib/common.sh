@@ -40,6 +40,21 @@ once() {
     touch "$dir/.complete"
 }
 
+# conda_forge PACKAGE PREFIX
+conda_forge() {
+    need micromamba
+    micromamba create --quiet --yes --root-prefix "$cache/mamba" --override-channels \
+        --channel conda-forge --prefix "$2" "$1"
+}
+
+apt_install() {
+    command -v apt-get >/dev/null || fail "please install $*"
+    local sudo=()
+    ((EUID == 0)) || sudo=(sudo)
+    "${sudo[@]}" apt-get -qq update
+    "${sudo[@]}" apt-get -qq install --no-install-recommends "$@"
+}
+
 free_port() {
     python3 -c 'import socket; print(socket.create_server(("127.0.0.1", 0)).getsockname()[1])'
 }

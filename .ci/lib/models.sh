@@ -5,12 +5,6 @@ llama_build=9222
 ollama_version=0.24.0
 model=HuggingFaceTB/SmolLM2-135M-Instruct
 
-conda_forge() {
-    need micromamba
-    micromamba create --quiet --yes --root-prefix "$cache/mamba" --override-channels \
-        --channel conda-forge --prefix "$2" "$1"
-}
-
 download_model() {
     python3 -m venv "$work/venv"
     "$work/venv/bin/pip" install --quiet huggingface_hub

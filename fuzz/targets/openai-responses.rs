@@ -1,3 +1,6 @@
 #![no_main]
 
-libfuzzer_sys::fuzz_target!(|input: &[u8]| tokenwire_fuzz::dialects::check("openai-responses", input));
+libfuzzer_sys::fuzz_target!(|input: &[u8]| tokenwire_fuzz::dialects::check(
+    "openai-responses",
+    input
+));
