@@ -1,19 +1,24 @@
-//! How the assembler gathers replay data, whatever events a spec gives it.
+//! How the assembler gathers replay data and arguments, whatever events a spec gives it.
 
 #[path = "common/pace.rs"]
 mod pace;
 
 use tokenwire_core::ReplayValue::{Json, JsonPiece, StringPiece};
-use tokenwire_core::{Assembler, BlockType, Event, ReplayValue, Reply};
+use tokenwire_core::{Assembler, Block, BlockType, Event, ReplayValue, Reply};
+
+fn block<'e>(block_type: BlockType, events: impl Iterator<Item = Event<'e>>) -> Block<'static> {
+    let (mut assembler, mut reply) = (Assembler::new("route", "model"), Reply::default());
+    let (start, end) = (Event::BlockStart { index: 0, block_type }, Event::BlockEnd { index: 0 });
+    for event in [start].into_iter().chain(events).chain([end]) {
+        assembler.push(event, |chunk| reply.push(&chunk));
+    }
+    reply.blocks.remove(0)
+}
 
 /// The replay data of a block whose field `f` is given these values.
 fn gathered<'v>(values: impl IntoIterator<Item = ReplayValue<'v>>) -> String {
-    let (mut assembler, mut reply) = (Assembler::new("route", "model"), Reply::default());
-    let mut push = |event| assembler.push(event, |chunk| reply.push(&chunk));
-    push(Event::BlockStart { index: 0, block_type: BlockType::Opaque });
-    values.into_iter().for_each(|value| push(Event::Replay { index: 0, field: "f", value }));
-    push(Event::BlockEnd { index: 0 });
-    reply.blocks[0].replay().unwrap().data.to_string()
+    let events = values.into_iter().map(|value| Event::Replay { index: 0, field: "f", value });
+    block(BlockType::Opaque, events).replay().unwrap().data.to_string()
 }
 
 #[test]
@@ -38,4 +43,19 @@ fn arrays_join_in_linear_time_however_they_are_padded() {
     let padded = format!("[{0}1{0}]", " ".repeat(100_000));
     let values = [Json(&padded)].into_iter().chain([Json("[1]")].repeat(100_000));
     assert_eq!(pace::promptly(|| gathered(values)).matches('1').count(), 100_001);
+}
+
+#[test]
+fn cut_arguments_that_end_like_a_snapshot_stay_incomplete() {
+    let call = |deltas: &[&str]| {
+        let deltas = deltas.iter().map(|arguments| Event::ToolCallDelta { index: 0, arguments });
+        let name = Event::ToolCallName { index: 0, name: "f" };
+        let block = block(BlockType::ToolCall, [name].into_iter().chain(deltas));
+        let Block::ToolCall(call) = block else { panic!("{block:?}") };
+        (!call.incomplete).then(|| call.arguments.to_string())
+    };
+    assert_eq!(call(&[r#"{"not":{"not":1}"#]), None);
+    assert_eq!(call(&[r#"{"not":"#, r#"{""#, r#"not":1}"#]), None);
+    assert_eq!(call(&[r#"{"not":"#, r#"{"not":1}"#]).unwrap(), r#"{"not":1}"#);
+    assert_eq!(call(&[r#"{"not":1}"#, r#"{"not""#, ":1}"]).unwrap(), r#"{"not":1}"#);
 }

@@ -2,19 +2,24 @@
 
 use alloc::string::String;
 
-use crate::Text;
 use crate::json::{MAX_DEPTH, Scanner, validate};
+use crate::{JsonError, Text};
 
-/// A call's arguments, and whether they are valid.
-pub(super) fn whole_arguments(joined: String) -> (Text<'static>, bool) {
-    match joined.trim_ascii() {
-        "" => ("{}".into(), false),
-        "null" => ("{}".into(), true),
-        text if validate(text).is_ok() => (joined.into(), true),
-        text => match last_snapshot(text) {
-            Some(snapshot) => (Text::copy(snapshot), true),
-            None => (joined.into(), false),
-        },
+/// A call's arguments, and whether they are valid. Its last delta starts at `last_delta`.
+pub(super) fn whole_arguments(joined: String, last_delta: usize) -> (Text<'static>, bool) {
+    let text = joined.trim_ascii();
+    let snapshot = match (text, validate(text)) {
+        ("", _) => return ("{}".into(), false),
+        ("null", _) => return ("{}".into(), true),
+        (_, Ok(())) => return (joined.into(), true),
+        // `{"a":{"a":1}` may also be a value that was cut. A snapshot would have come in one piece.
+        (_, Err(JsonError::Incomplete)) => last_snapshot(text)
+            .filter(|&snapshot| joined.get(last_delta..).map(str::trim_ascii) == Some(snapshot)),
+        (_, Err(_)) => last_snapshot(text),
+    };
+    match snapshot {
+        Some(snapshot) => (Text::copy(snapshot), true),
+        None => (joined.into(), false),
     }
 }
 

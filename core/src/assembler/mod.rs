@@ -31,6 +31,8 @@ struct OpenBlock {
     kind: BlockType,
     /// The text, the reasoning or the arguments.
     text: String,
+    /// Where the last delta of the arguments starts.
+    last_delta: usize,
     id: Text<'static>,
     name: String,
     citations: Vec<Json<'static>>,
@@ -103,8 +105,9 @@ impl Assembler {
                 return Some(Chunk::ToolCallDelta { index, id, name, arguments_delta });
             }
             Event::ToolCallDelta { index, arguments } => {
-                let (arguments_delta, id) =
-                    (self.append(index, arguments), self.block(index)?.id.clone());
+                let block = self.block(index)?;
+                block.last_delta = block.text.len();
+                let (id, arguments_delta) = (block.id.clone(), self.append(index, arguments));
                 return Some(Chunk::ToolCallDelta { index, id, name: None, arguments_delta });
             }
             Event::BlockEnd { index } => {
@@ -140,7 +143,7 @@ impl OpenBlock {
         match self.kind {
             BlockType::Reasoning => Block::Reasoning { text: self.text.into(), replay },
             BlockType::ToolCall => {
-                let (arguments, valid) = whole_arguments(self.text);
+                let (arguments, valid) = whole_arguments(self.text, self.last_delta);
                 let incomplete = !valid || self.name.is_empty();
                 Block::ToolCall(ToolCall {
                     id: self.id,
