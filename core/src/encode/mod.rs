@@ -1,4 +1,4 @@
-//! What the derive's request writers are made of. Nothing here allocates or knows a vendor.
+//! What the derive's request writers are made of. Nothing here knows a vendor.
 //!
 //! Generated code checks the request into a [`Context`], then walks its repaired history as
 //! [`Turn`]s of [`Part`]s and fills the spec's templates into a [`Writer`]. An accessor that gives
@@ -12,7 +12,7 @@ mod context;
 mod escape;
 mod extra;
 mod ids;
-mod kind;
+mod names;
 mod number;
 mod part;
 mod results;
@@ -25,7 +25,6 @@ mod writer;
 
 pub use self::context::Context;
 pub use self::ids::IdRules;
-pub use self::kind::Kind;
 pub use self::part::Part;
 pub use self::schema::{Adaptation, parameters};
 pub use self::setting::Setting;
@@ -34,3 +33,8 @@ pub use self::turn::Turn;
 pub use self::walk::{BLANK, Visit};
 pub(crate) use self::writer::Refusal;
 pub use self::writer::Writer;
+pub use crate::types::kind::Kind;
+
+/// How often a list is searched where it lies before it is worth an index, and an allocation.
+#[cfg(feature = "alloc")]
+const MAX_SEARCHES: u32 = 64;
