@@ -5,10 +5,11 @@
 use std::hint::black_box;
 
 use cpu_time::ThreadTime;
-use serde_json::json;
+use serde_json::{Value, json};
 use tokenwire_benches::{Content, Reads, Wire, generate};
 use tokenwire_core::{
-    Assembler, Block, Decoder, Event, Message, PartialJson, Reply, Request, Role, adapters, sse,
+    Assembler, Block, BlockType, Decoder, Event, Message, PartialJson, ReplayValue, Reply, Request,
+    Role, adapters, sse,
 };
 
 const ROUNDS: usize = 5;
@@ -23,6 +24,7 @@ fn main() {
     println!("| Input | ms, a tenth | ms | Ratio | Peak KiB, a tenth | Peak KiB | Ratio |");
     println!("|---|--:|--:|--:|--:|--:|--:|");
     row("8 MiB event, SSE parser alone", 8 * MB, frame);
+    row("1 MiB id and 200,000 events, SSE parser alone", 200_000, long_id);
     row("8 MiB event", 8 * MB, |size| long_event(size, READ));
     row("8 MiB event, 1-byte reads", 8 * MB, |size| long_event(size, 1));
     row("Tool call of 200,000 events", 200_000, long_call);
@@ -30,6 +32,8 @@ fn main() {
         row(&format!("4,000 messages, `{}`", wire.name()), 4000, |count| history(wire, count));
     }
     row("4,000 calls in a turn, answered in reverse", 4000, reversed_results);
+    row("100,000 messages of trailing reasoning", 100_000, trailing_reasoning);
+    row("Strict schema of 20,000 properties", 20_000, wide_schema);
     row("1,000,000 data lines in one event", 1_000_000, |count| {
         let lines = "\ndata: ".repeat(count);
         chat(delta(&format!(r#""content":{lines}"a""#)), READ, |reply| reply.text() == "a")
@@ -40,6 +44,7 @@ fn main() {
     });
     row("200,000 events over 4,000 open calls", 4000, open_calls);
     row("4,000 open blocks, ended in reverse", 4000, reversed_ends);
+    row("100,000 arrays of replay data, joined", 100_000, joined_arrays);
     row("8 MiB of arguments resent as snapshots", 8 * MB, snapshots);
     row("`PartialJson`, 8 MiB in 16-byte deltas", 8 * MB, partial_json);
 }
@@ -96,15 +101,23 @@ fn assemble(
 }
 
 fn frame(size: usize) -> Work {
-    let body = format!("data: {}\n\n", "a".repeat(size));
+    parse(format!("data: {}\n\n", "a".repeat(size)), size)
+}
+
+/// Every event borrows the id.
+fn long_id(events: usize) -> Work {
+    parse(format!("id: {}\n{}", "é".repeat(events * 21 / 8), "data: a\n\n".repeat(events)), events)
+}
+
+fn parse(body: String, data_bytes: usize) -> Work {
     Box::new(move || {
         let (mut parser, mut parsed) = (sse::Parser::new(), 0);
         for mut read in body.as_bytes().chunks(READ) {
             while let Ok(Some(sse::Item::Event(event))) = parser.next(&mut read) {
-                parsed += event.data.len();
+                parsed += black_box(event).data.len();
             }
         }
-        assert_eq!(parsed, size);
+        assert_eq!(parsed, data_bytes);
     })
 }
 
@@ -142,6 +155,23 @@ fn reversed_ends(blocks: usize) -> Work {
     assemble(Wire::Anthropic, body, READ, move |reply| reply.blocks.len() == blocks)
 }
 
+/// The first array is padded, so a join that passed it again would show.
+fn joined_arrays(count: usize) -> Work {
+    let padded = format!("[{0}1{0}]", " ".repeat(count));
+    Box::new(move || {
+        let arrays = [padded.as_str()].into_iter().chain(std::iter::repeat_n("[1]", count));
+        let replay = |json| Event::Replay { index: 0, field: "f", value: ReplayValue::Json(json) };
+        let start = Event::BlockStart { index: 0, block_type: BlockType::Opaque };
+        let (mut assembler, mut reply) = (Assembler::new("route", "model"), Reply::default());
+        for event in [start].into_iter().chain(arrays.map(replay)) {
+            assembler.push(event, drop);
+        }
+        assembler.push(Event::BlockEnd { index: 0 }, |chunk| reply.push(&chunk));
+        let replay = reply.blocks[0].replay().expect("it is opaque");
+        assert_eq!(replay.data.as_str().matches('1').count(), count + 1);
+    })
+}
+
 /// Each delta repeats the arguments so far and adds a byte.
 fn snapshots(size: usize) -> Work {
     let whole = format!(r#"{{"text":"{}"}}"#, "a".repeat((2 * size).isqrt()));
@@ -161,7 +191,7 @@ fn history(wire: Wire, messages: usize) -> Work {
             Message::assistant(text.clone()),
         ]
     };
-    encode(wire, Vec::from_iter((0..messages / 4).flat_map(round)))
+    encode(wire, Request::default().messages(Vec::from_iter((0..messages / 4).flat_map(round))))
 }
 
 fn reversed_results(calls: usize) -> Work {
@@ -169,11 +199,35 @@ fn reversed_results(calls: usize) -> Work {
     let asked = Vec::from_iter(ids.clone().map(|id| Block::tool_call(id, "f", "{}")));
     let answers = Vec::from_iter(ids.rev().map(|id| Block::tool_result(id, [Block::text("ok")])));
     let turn = [Message::new(Role::Assistant, asked), Message::new(Role::User, answers)];
-    encode(Wire::OpenAiChat, turn.into())
+    encode(Wire::OpenAiChat, Request::default().messages(Vec::from(turn)))
 }
 
-fn encode(wire: Wire, messages: Vec<Message<'static>>) -> Work {
-    let request = Request::new(format!("{}/model", wire.name())).messages(messages);
+fn trailing_reasoning(count: usize) -> Work {
+    let replay = json!({ "origin": "anthropic/model", "data": { "signature": "s" } });
+    let signed = json!({ "type": "reasoning", "text": "Hm.", "replay": replay });
+    let mut messages = vec![json!({ "role": "user", "content": "Hello" })];
+    messages.resize(count, json!({ "role": "assistant", "content": [signed] }));
+    encode(Wire::Anthropic, request(json!({ "messages": messages })))
+}
+
+fn wide_schema(count: usize) -> Work {
+    let names = (0..count).map(|nth| format!("p{nth}"));
+    let properties = Value::from_iter(names.clone().map(|name| (name, json!({}))));
+    let required = Value::from_iter(names);
+    let schema = json!({ "type": "object", "properties": properties, "required": required });
+    let form = json!({
+        "messages": [{ "role": "user", "content": "Hello" }],
+        "responseFormat": { "name": "wide", "schema": schema },
+    });
+    encode(Wire::OpenAiResponses, request(form))
+}
+
+fn request(form: Value) -> Request<'static> {
+    serde_json::from_str::<Request<'_>>(&form.to_string()).expect("it is a request").into_owned()
+}
+
+fn encode(wire: Wire, request: Request<'static>) -> Work {
+    let request = request.target(format!("{}/model", wire.name()));
     let adapter = adapters::ALL.iter().find(|route| route.endpoint().name == wire.name());
     let adapter = adapter.expect("every dialect is a route");
     Box::new(move || drop(black_box(adapter.encode_to_vec(&request).expect("it is legal"))))

@@ -1,6 +1,7 @@
 //! The decoder, on the faults of real traffic and on input that no one has sent yet.
 
 mod allocations;
+mod assembler;
 mod calls;
 mod crowds;
 mod dialects;

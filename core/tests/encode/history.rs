@@ -181,16 +181,13 @@ fn a_result_answers_one_call_however_ids_repeat() {
 }
 
 #[test]
-fn very_many_messages_of_trailing_reasoning_are_dropped_in_linear_time() {
-    use tokenwire_core::{Block, Message, Role};
-
-    let signed = from("anthropic", reasoning("Hm."), json!({ "signature": "s" }));
-    let signed: Block<'_> = serde_json::from_str(&signed.to_string()).unwrap();
-    let mut messages = vec![Message::user("hi"), Message::assistant("Well.")];
-    messages.resize(100_000, Message::new(Role::Assistant, [signed]));
-    let request = Request::new("anthropic/m").messages(messages);
-    let len = promptly(|| adapter("anthropic").encoded_len(&request).unwrap());
-    assert!(len < 200, "{len}");
+fn reasoning_that_trails_over_several_messages_is_dropped() {
+    let signed = assistant([from("anthropic", reasoning("Hm."), json!({ "signature": "s" }))]);
+    let said = assistant([text("Well.")]);
+    assert_eq!(
+        turns("anthropic", json!([user("hi"), said, signed, signed])),
+        turns("anthropic", json!([user("hi"), said]))
+    );
 }
 
 #[test]

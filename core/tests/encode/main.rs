@@ -4,8 +4,6 @@ mod bodies;
 mod handoff;
 mod history;
 mod options;
-#[path = "../common/pace.rs"]
-mod pace;
 mod replay;
 mod schemas;
 mod specs;
@@ -13,8 +11,6 @@ mod writer;
 
 use serde_json::{Value, json};
 use tokenwire_core::{Adapter, ErrorCode, Failure, Request, adapters};
-
-use self::pace::promptly;
 
 const DIALECTS: [&str; 7] =
     ["openai-chat", "openai-responses", "anthropic", "gemini", "ollama", "bedrock", "cohere"];

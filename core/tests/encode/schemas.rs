@@ -53,21 +53,21 @@ fn no_keyword_is_left_with_a_reference_to_a_definition_that_is_gone() {
 }
 
 #[test]
-fn a_very_wide_schema_is_rewritten_in_linear_time() {
-    let names = |prefix: char| (0..20_000).map(move |nth| format!("{prefix}{nth}"));
+fn a_schema_that_is_wide_enough_for_an_index_is_rewritten_alike() {
+    let names = |prefix: char| (0..200).map(move |nth| format!("{prefix}{nth}"));
     let members = |prefix| Value::from_iter(names(prefix).map(|name| (name, json!({}))));
 
     let mut schema = object(members('p'));
     schema["required"] = names('p').skip(1).collect();
-    let sent = promptly(|| strict(schema));
+    let sent = strict(schema);
     let nullable = sent["properties"].as_object().unwrap().iter().filter(|(_, p)| **p != json!({}));
     assert!(nullable.map(|(name, _)| name).eq(["p0"]));
 
     let (mut schema, mut target) = (members('a'), members('b'));
     (schema["title"], target["title"]) = (json!("Outer"), json!("Inner"));
     (schema["$ref"], schema["$defs"]) = (json!("#/$defs/B"), json!({ "B": target }));
-    let sent = promptly(|| inlined(schema));
-    assert_eq!((sent.as_object().unwrap().len(), &sent["title"]), (40_001, &json!("Outer")));
+    let sent = inlined(schema);
+    assert_eq!((sent.as_object().unwrap().len(), &sent["title"]), (401, &json!("Outer")));
 }
 
 #[test]

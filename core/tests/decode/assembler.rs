@@ -1,8 +1,5 @@
 //! How the assembler gathers replay data and arguments, whatever events a spec gives it.
 
-#[path = "common/pace.rs"]
-mod pace;
-
 use tokenwire_core::ReplayValue::{Json, JsonPiece, StringPiece};
 use tokenwire_core::{Assembler, Block, BlockType, Event, ReplayValue, Reply};
 
@@ -36,13 +33,6 @@ fn values_of_one_kind_join_and_another_kind_replaces() {
     for (values, expected) in cases {
         assert_eq!(gathered(values.iter().copied()), format!(r#"{{"f":{expected}}}"#));
     }
-}
-
-#[test]
-fn arrays_join_in_linear_time_however_they_are_padded() {
-    let padded = format!("[{0}1{0}]", " ".repeat(100_000));
-    let values = [Json(&padded)].into_iter().chain([Json("[1]")].repeat(100_000));
-    assert_eq!(pace::promptly(|| gathered(values)).matches('1').count(), 100_001);
 }
 
 #[test]
