@@ -173,9 +173,7 @@ impl<'s> Body<'s> {
         if input.is_empty() {
             return Ok(None);
         }
-        // A stream's line ends its value, so that a broken one does not take the next with it. The
-        // first value may be a whole reply, spread over lines; if it is broken, nothing follows.
-        let by_lines = !payload.capture.is_whole_body && payload.recognised;
+        let by_lines = payload.streams_by_lines();
         let allowed = input.get(..=payload.room()).unwrap_or(input);
         let end = payload.scan_value(allowed, by_lines);
         let piece = match payload.has_failed() {

@@ -63,8 +63,9 @@ impl Output {
         }
         #[cfg(feature = "alloc")]
         if let Some(text) = &mut self.unescaped {
-            // No text is longer than its escaped form, but for one held half of a pair.
-            text.resize(text.len().max(value.raw.len() + 3).max(256), 0);
+            // No text is longer than its escaped form, but for one held half of a pair. The rest
+            // of the margin lets the last run be copied as a word.
+            text.resize(text.len().max(value.raw.len() + 16).max(256), 0);
             let len = unescaper.push_into(value.raw, text);
             return write(text.get(..len).unwrap_or_default());
         }

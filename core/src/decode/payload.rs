@@ -74,6 +74,13 @@ impl<'s> Payload<'s> {
         self.size == 0 && !self.has_data && !self.is_error
     }
 
+    /// In a stream of JSON values a line ends its value, so that a broken one does not take the next
+    /// with it. The first may be a whole reply, spread over lines; if it is broken, nothing follows.
+    #[inline(always)]
+    pub(super) fn streams_by_lines(&self) -> bool {
+        !self.capture.is_whole_body && self.recognised
+    }
+
     pub(super) fn room(&self) -> usize {
         self.max_size - self.size
     }

@@ -1,5 +1,6 @@
 //! JSON without a tree or an allocator.
 
+mod escapes;
 mod members;
 mod number;
 mod scanner;
@@ -7,12 +8,13 @@ mod string;
 
 use core::fmt;
 
+#[cfg(feature = "alloc")]
+pub(crate) use self::escapes::unescape_into;
+pub(crate) use self::escapes::{Unescaper, spells, unescape};
 pub(crate) use self::members::{Member, Members, unquote};
 pub(crate) use self::number::NumberScanner;
 pub(crate) use self::scanner::{Kind, MAX_DEPTH, Scanner, Visitor, next_token};
-#[cfg(feature = "alloc")]
-pub(crate) use self::string::unescape_ascii;
-pub(crate) use self::string::{StringScanner, Unescaper, spells, unescape};
+pub(crate) use self::string::StringScanner;
 use crate::Text;
 
 /// Why some bytes are not JSON.

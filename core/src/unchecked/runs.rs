@@ -185,13 +185,6 @@ pub(crate) fn common_prefix(a: &[u8], b: &[u8]) -> usize {
     at + a.iter().zip(b).take_while(|(a, b)| a == b).count()
 }
 
-/// How many of the bytes come before a quote, a backslash or a control character.
-#[cfg(feature = "alloc")]
-#[inline(always)]
-pub(crate) fn plain_in_word(word: [u8; 8]) -> usize {
-    Plain::find_by_words(&word, 0)
-}
-
 /// The first CR or LF from `at`, or else the length.
 pub(crate) fn line_end(bytes: &[u8], mut at: usize) -> usize {
     loop {

@@ -1,5 +1,8 @@
+use fastrand::Rng;
 use serde_json::json;
+use tokenwire_core::{Decoder, Event};
 
+use crate::samples::rounds;
 use crate::support::*;
 
 #[test]
@@ -141,5 +144,59 @@ fn any_damage_to_a_binary_frame_is_caught() {
         let mut body = [&*sound, &next].concat();
         body[sound.len() + at] ^= 1;
         assert_reply(&decode("bedrock", body), "abc", "MALFORMED_RESPONSE");
+    }
+}
+
+/// Short and long, so that each kind of piece meets the edges of the blocks and the buffers.
+fn any_string(rng: &mut Rng) -> Vec<u8> {
+    const PIECES: &str =
+        r#"a|plain words |é|中|😀|\n|\"|\\|\/|\u003c|\u00E9|\u4e2d|\ud83d\ude00|\u0000"#;
+    let pieces = Vec::from_iter(PIECES.split('|'));
+    let (count, kinds) = ([3, 30, 400][rng.usize(..3)], rng.usize(1..=pieces.len()));
+    (0..rng.usize(1..count)).flat_map(|_| pieces[rng.usize(..kinds)].bytes()).collect()
+}
+
+#[test]
+fn any_mix_of_escapes_gives_the_text_or_the_refusal_that_serde_json_does() {
+    const FAULTS: [&[u8]; 7] =
+        [b"\xFF", b"\xE4\xB8", b"\x80", b"\t", br"\u00g0", br"\u+123", br"\x"];
+    let event = |string: &[u8]| {
+        [br#"data: {"choices":[{"delta":{"content":""#, string, b"\"}}]}\n\n"].concat()
+    };
+    let text = |string: &[u8]| serde_json::from_slice::<String>(&[b"\"", string, b"\""].concat());
+    for seed in rounds(300) {
+        let rng = &mut Rng::with_seed(seed);
+        let strings = [(); 4].map(|()| any_string(rng));
+        let faulty =
+            [&any_string(rng), FAULTS[rng.usize(..FAULTS.len())], &any_string(rng)].concat();
+        assert!(text(&faulty).is_err());
+        let body = Vec::from_iter(strings.iter().chain([&faulty]).flat_map(|string| event(string)));
+        let expected = String::from_iter(strings.iter().map(|string| text(string).unwrap()));
+        assert_reply(&chat(body), &expected, "MALFORMED_RESPONSE");
+    }
+}
+
+#[test]
+fn an_event_of_any_size_is_given_by_the_small_read_that_ends_it() {
+    let event = |name, text: &str| match name {
+        "openai-chat" => says(text).into_bytes(),
+        "ollama" => format!("{}\n", json!({"message": {"content": text}})).into_bytes(),
+        _ => frames([("contentBlockDelta", json!({"delta": {"text": text}}))]),
+    };
+    for name in ["openai-chat", "ollama", "bedrock"] {
+        for read in [1, 2, 7, 63, 64] {
+            let mut decoder = Decoder::new(dialect(name));
+            for size in [1, 5, 16_300, 16_384, 50_000, 1] {
+                let (text, mut given) = ("a".repeat(size), String::new());
+                for bytes in event(name, &text).chunks(read) {
+                    decoder.feed(bytes, |event| {
+                        if let Event::TextDelta { text, .. } = event {
+                            given += text;
+                        }
+                    });
+                }
+                assert!(given == text, "{name}: {size} bytes in reads of {read}");
+            }
+        }
     }
 }

@@ -1,5 +1,6 @@
 //! Finds whole events in a read, where the framing allows that.
 
+use super::MAX_EVENT;
 use crate::decode::body::{Body, Framer};
 use crate::decode::output::Sink;
 use crate::sse::after_line_end;
@@ -14,15 +15,36 @@ pub(super) enum Delimiter {
     Length,
 }
 
+/// Which single bytes are known not to complete a held event.
+#[derive(Clone, Copy, Debug, Default)]
+pub(super) struct Patience {
+    below_len: usize,
+    least_byte: u8,
+}
+
+impl Patience {
+    #[inline(always)]
+    pub(super) fn allows(self, held_len: usize, byte: u8) -> bool {
+        held_len < self.below_len && byte >= self.least_byte
+    }
+}
+
 impl Body<'_> {
+    /// Whether the reply comes in lines, so that no event ends before its line does.
+    #[inline]
+    pub(super) fn is_in_lines(&self) -> bool {
+        match self.framer {
+            Framer::Json => self.payload.streams_by_lines(),
+            ref framer => matches!(framer, Framer::Sse { .. }),
+        }
+    }
+
     /// What ends the next event, if it has not begun.
     #[inline]
     pub(super) fn delimiter(&self) -> Option<Delimiter> {
         let delimiter = match &self.framer {
             Framer::Sse { lexer, .. } if lexer.at_line_start() => Delimiter::BlankLine,
-            Framer::Json if self.payload.recognised && !self.payload.capture.is_whole_body => {
-                Delimiter::LineEnd
-            }
+            Framer::Json if self.payload.streams_by_lines() => Delimiter::LineEnd,
             #[cfg(feature = "event-stream")]
             Framer::EventStream(frames) if frames.is_between_frames() => Delimiter::Length,
             _ => return None,
@@ -74,6 +96,17 @@ impl Delimiter {
         ends_with_one || self.event_end(&[], input).is_some()
     }
 
+    #[inline]
+    #[cfg_attr(not(feature = "event-stream"), expect(unused_variables))]
+    pub(super) fn patience(self, held: &[u8]) -> Patience {
+        #[cfg(feature = "event-stream")]
+        if self == Self::Length {
+            let total = held.first_chunk().map_or(0, |&total| u32::from_be_bytes(total) as usize);
+            return Patience { below_len: total.min(MAX_EVENT).saturating_sub(1), least_byte: 0 };
+        }
+        Patience { below_len: MAX_EVENT, least_byte: b' ' }
+    }
+
     /// Where in `input` the event ends that starts with `held`.
     pub(super) fn event_end(self, held: &[u8], input: &[u8]) -> Option<usize> {
         #[cfg(feature = "event-stream")]
@@ -87,7 +120,7 @@ impl Delimiter {
             ]);
             let end = (total as usize).saturating_sub(held.len());
             // A frame that is too long to hold is not waited for, so that it can be refused at once.
-            return (end <= input.len() || total as usize > super::MAX_EVENT)
+            return (end <= input.len() || total as usize > MAX_EVENT)
                 .then_some(end.min(input.len()));
         }
         let mut at = 0;

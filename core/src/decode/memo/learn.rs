@@ -1,6 +1,6 @@
 //! Takes a shape from an event, and makes holes where the next ones differ.
 
-use alloc::string::String;
+use alloc::vec::Vec;
 use core::ops::Range;
 
 use super::shape::{Filled, Filling, Hole, Shape, literal};
@@ -99,7 +99,7 @@ impl Shape {
 
     /// Makes holes where `input` differs, and returns whether it now matches.
     #[inline]
-    pub(super) fn widen(&mut self, input: &[u8], text: &mut String) -> bool {
+    pub(super) fn widen(&mut self, input: &[u8], text: &mut Vec<u8>) -> bool {
         #[cfg(feature = "event-stream")]
         let skipped = if self.framed { crate::decode::event_stream::PRELUDE } else { 0 };
         #[cfg(feature = "event-stream")]
@@ -112,7 +112,7 @@ impl Shape {
             && self.holes.len() > holes
     }
 
-    fn try_widen(&mut self, input: &[u8], text: &mut String) -> Option<()> {
+    fn try_widen(&mut self, input: &[u8], text: &mut Vec<u8>) -> Option<()> {
         let (mut from, mut at) = (self.payload.start, self.payload.start);
         for position in 0.. {
             let end = self.holes.get(position).map_or(self.bytes.len(), |hole| hole.start.into());

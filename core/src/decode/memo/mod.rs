@@ -10,25 +10,28 @@ mod shape;
 #[cfg(all(test, feature = "all-dialects"))]
 mod tests;
 
-use alloc::{string::String, vec::Vec};
+use alloc::vec::Vec;
 
-use self::delimiter::Delimiter;
+use self::delimiter::{Delimiter, Patience};
 use self::shape::Shape;
 use super::Event;
 use super::body::Body;
 
 /// The largest event that is remembered, or held back until it is whole.
 const MAX_EVENT: usize = 16 << 10;
+const USUAL_EVENT: usize = 1 << 10;
+/// Inside a larger event, reads shorter than this are cheaper to gather than to scan one by one.
+const SMALL_READ: usize = 64;
 
 #[derive(Debug, Default)]
 pub(super) struct Memo {
     shape: Shape,
     /// Where a matching event's delta is unescaped.
-    text: String,
-    /// The start of an event that a read has cut. Whole, it can match a shape or become one.
+    text: Vec<u8>,
+    /// The start of an event that a read has cut. Whole, it can match a shape or become one. Of an
+    /// event that is too large for that, it has the small reads since the last line end.
     held: Vec<u8>,
-    /// Up to this length, only a line end can complete it.
-    hold_bytes: usize,
+    patience: Patience,
 }
 
 impl Memo {
@@ -41,8 +44,10 @@ impl Memo {
     ) {
         if !self.held.is_empty() {
             // A host that reads a byte at a time mostly adds one to a line.
-            if let ([byte @ b' '..=0xFF], true) = (input, self.held.len() < self.hold_bytes) {
-                return self.held.push(*byte);
+            if let &[byte] = input
+                && self.patience.allows(self.held.len(), byte)
+            {
+                return self.held.push(byte);
             }
             input = self.complete_held(body, input, sink);
         }
@@ -57,14 +62,21 @@ impl Memo {
         input: &'i [u8],
         mut sink: &mut dyn FnMut(Event<'_>),
     ) -> &'i [u8] {
-        let end =
-            body.delimiter().map_or(Some(0), |delimiter| delimiter.event_end(&self.held, input));
+        let delimiter = body.delimiter().unwrap_or(Delimiter::LineEnd);
+        let end = delimiter.event_end(&self.held, input);
         let (taken, rest) = input.split_at(end.unwrap_or(input.len()).min(MAX_EVENT));
-        self.held.extend_from_slice(taken);
+        self.hold(taken, delimiter);
         if end.is_some() || self.held.len() >= MAX_EVENT {
             self.release(body, &mut sink);
         }
         rest
+    }
+
+    #[inline]
+    fn hold(&mut self, bytes: &[u8], delimiter: Delimiter) {
+        self.held.reserve(bytes.len().max(USUAL_EVENT.saturating_sub(self.held.len())));
+        self.held.extend_from_slice(bytes);
+        self.patience = delimiter.patience(&self.held);
     }
 
     /// Decodes what is held, whole or not.
@@ -106,10 +118,7 @@ impl Memo {
         let delimiter = body.delimiter();
         if let Some(delimiter) = delimiter {
             if may_hold && input.len() < MAX_EVENT && !delimiter.has_event(input) {
-                self.held.reserve(input.len().max(512));
-                self.held.extend_from_slice(input);
-                let by_lines = matches!(delimiter, Delimiter::BlankLine | Delimiter::LineEnd);
-                self.hold_bytes = if by_lines { MAX_EVENT } else { 0 };
+                self.hold(input, delimiter);
                 return &[];
             }
             if self.shape.widen(input, &mut self.text) {
@@ -118,6 +127,14 @@ impl Memo {
                 self.shape.learn(body, delimiter, event, payload);
                 return input.get(event.len()..).unwrap_or_default();
             }
+        } else if may_hold
+            && input.len() < SMALL_READ
+            && body.is_in_lines()
+            && !Delimiter::LineEnd.has_event(input)
+        {
+            self.hold(input, Delimiter::LineEnd);
+            self.shape.forget();
+            return &[];
         }
         let mut rest = input;
         let mapped = body.advance(&mut rest, sink);

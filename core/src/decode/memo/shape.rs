@@ -1,14 +1,18 @@
 //! A remembered event, and how the next is matched against it.
 
-use alloc::{string::String, vec::Vec};
+use alloc::vec::Vec;
 use core::ops::Range;
 
 use super::learn::Role;
+use crate::bytes::{same_bytes, utf8};
 use crate::decode::body::Body;
 use crate::decode::{Event, WireValue};
-use crate::json::{Kind, NumberScanner, StringScanner, unescape_ascii};
+use crate::json::{Kind, NumberScanner, StringScanner, unescape_into};
 use crate::storage::Stack;
 use crate::unchecked::runs;
+
+/// The room for a delta with escapes. A longer one is left to the general path.
+const MAX_UNESCAPED: usize = 1024;
 
 #[derive(Debug)]
 pub(super) struct Shape {
@@ -60,8 +64,11 @@ pub(super) struct Filled<'i> {
 #[derive(Clone, Copy)]
 enum Delta<'i> {
     Plain(&'i str),
-    /// It is in the text buffer, and took this many bytes on the wire.
-    Unescaped(usize),
+    /// It is in the text buffer, and may not be UTF-8.
+    Unescaped {
+        len: usize,
+        wire_len: usize,
+    },
     /// It has escapes that are left to the general path.
     Raw(WireValue<'i>),
 }
@@ -98,7 +105,7 @@ impl Shape {
         &self,
         body: &mut Body<'_>,
         input: &'i [u8],
-        text: &mut String,
+        text: &mut Vec<u8>,
         sink: &mut impl FnMut(Event<'_>),
     ) -> Option<&'i [u8]> {
         if self.bytes.is_empty() {
@@ -127,7 +134,7 @@ impl Shape {
         };
         match filled.delta {
             Delta::Plain(plain) => give(plain, plain.len())?,
-            Delta::Unescaped(len) => give(text, len)?,
+            Delta::Unescaped { len, wire_len } => give(checked(text, len)?, wire_len)?,
             Delta::Raw(value) => _ = blocks.append(self.slot, value, 0, sink).ok()?,
         }
         if let Some((which, counts)) = &filled.counts {
@@ -142,7 +149,7 @@ impl Shape {
         &self,
         input: &'i [u8],
         filled: &mut Filled<'i>,
-        text: &mut String,
+        text: &mut Vec<u8>,
     ) -> Option<&'i [u8]> {
         use crate::decode::event_stream::{CHECKSUM, PRELUDE, whole_frame};
 
@@ -158,7 +165,7 @@ impl Shape {
         &self,
         input: &'i [u8],
         filled: &mut Filled<'i>,
-        text: &mut String,
+        text: &mut Vec<u8>,
     ) -> Option<&'i [u8]> {
         let (mut from, mut at) = (0, 0);
         for hole in self.holes.iter() {
@@ -173,7 +180,7 @@ impl Shape {
 #[inline(always)]
 pub(super) fn literal(expected: &[u8], input: &[u8], at: usize) -> Option<usize> {
     let end = at + expected.len();
-    crate::bytes::same_bytes(expected, input.get(at..end)?).then_some(end)
+    same_bytes(expected, input.get(at..end)?).then_some(end)
 }
 
 impl Filling {
@@ -184,7 +191,7 @@ impl Filling {
         input: &'i [u8],
         at: usize,
         filled: &mut Filled<'i>,
-        text: &mut String,
+        text: &mut Vec<u8>,
     ) -> Option<usize> {
         match self {
             Self::Delta => {
@@ -194,7 +201,7 @@ impl Filling {
                     filled.delta = Delta::Plain(plain);
                     return (end > at).then_some(end);
                 }
-                let (end, delta) = special_delta(input, plain, end, text)?;
+                let (end, delta) = special_delta(input, at, end, text)?;
                 filled.delta = delta;
                 Some(end)
             }
@@ -217,28 +224,29 @@ impl Filling {
     }
 }
 
-/// Reads the rest of a delta that starts with `plain`, which ends at `at`.
+/// Out of line, since inlined it slows the plain deltas.
+#[inline(never)]
+fn checked(text: &[u8], len: usize) -> Option<&str> {
+    utf8(text.get(..len)?)
+}
+
+/// Reads a delta that is plain ASCII only from `start` to `at`.
 #[inline(never)]
 fn special_delta<'i>(
     input: &'i [u8],
-    plain: &str,
+    start: usize,
     at: usize,
-    text: &mut String,
+    text: &mut Vec<u8>,
 ) -> Option<(usize, Delta<'i>)> {
-    let start = at - plain.len();
-    if input.get(at) == Some(&b'\\') {
-        text.clear();
-        text.reserve(64);
-        text.push_str(plain);
-        if let Some(end) = unescape_ascii(input, at, text) {
-            return Some((end, Delta::Unescaped(end - start)));
-        }
-    } else {
-        let end = runs::plain_end(input, at);
-        if input.get(end) == Some(&b'"') {
-            let text = simdutf8::basic::from_utf8(input.get(start..end)?).ok()?;
-            return Some((end, Delta::Plain(text)));
-        }
+    let end = if input.get(at) == Some(&b'\\') { at } else { runs::plain_end(input, at) };
+    if input.get(end) == Some(&b'"') {
+        let text = simdutf8::basic::from_utf8(input.get(start..end)?).ok()?;
+        return Some((end, Delta::Plain(text)));
+    }
+    text.resize(MAX_UNESCAPED, 0);
+    if let (rest @ [b'"', ..], len) = unescape_into(input.get(start..)?, text) {
+        let end = input.len() - rest.len();
+        return Some((end, Delta::Unescaped { len, wire_len: end - start }));
     }
     let mut scanner = StringScanner::default();
     let end = scanner.scan(input, at).ok()??;
