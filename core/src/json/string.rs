@@ -66,11 +66,14 @@ impl StringScanner {
                         #[cfg(feature = "alloc")]
                         (at = self.pass_escapes(input, at));
                     }
-                    #[cfg(feature = "alloc")]
-                    raw @ [b'\\', ..] if self.pass_escape(raw).is_some() => {
-                        at = self.pass_escapes(input, at + r"\u0000".len());
-                    }
                     [b'\\', ..] => {
+                        #[cfg(feature = "alloc")]
+                        if let Some((character, len)) = input.get(at..).and_then(escaped_character)
+                        {
+                            self.shrink((len - character.len_utf8()) as u16);
+                            at = self.pass_escapes(input, at + len);
+                            continue;
+                        }
                         (self.partial, at) = (Partial::Backslash, at + 1);
                         break;
                     }
@@ -84,15 +87,6 @@ impl StringScanner {
                 at = runs::plain_ascii_end(input, at);
             }
         }
-    }
-
-    /// The length of the escape that `raw` starts with, if it is a whole character.
-    #[cfg(feature = "alloc")]
-    #[inline(always)]
-    fn pass_escape(&mut self, raw: &[u8]) -> Option<usize> {
-        let (character, len) = escaped_character(raw)?;
-        self.shrink((len - character.len_utf8()) as u16);
-        Some(len)
     }
 
     /// Escapes come in crowds, so one search of a block finds them all.
