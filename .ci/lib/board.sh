@@ -5,9 +5,33 @@ board_target=thumbv7em-none-eabihf
 examples_dir=${CARGO_TARGET_DIR:-target}/examples
 board_dir=$examples_dir/$board_target/release
 
+# build_core TARGET SYSROOT: builds `core` and `alloc` from the compiler's own sources.
+build_core() {
+    rustup --quiet component add rust-src
+    local seed=$work/seed libraries=$2/lib/rustlib/$1/lib
+    mkdir -p "$seed/src" "$libraries"
+    printf '%s\n' '[package]' 'name = "seed"' 'edition = "2024"' >"$seed/Cargo.toml"
+    echo '#![no_std]' >"$seed/src/lib.rs"
+    # With bitcode, as rustup's copies have, so that LTO reaches into them.
+    RUSTC_BOOTSTRAP=1 RUSTFLAGS=-Cembed-bitcode=yes cargo build --quiet --release \
+        --manifest-path "$seed/Cargo.toml" --target-dir "$seed/target" --target "$1" \
+        -Zbuild-std=core,alloc --message-format json-render-diagnostics |
+        jq --raw-output 'select(.target.name != "seed").filenames[]? | select(test("\\.r(lib|meta)$"))' |
+        xargs --delimiter '\n' cp --target-directory "$libraries"
+}
+
+# Some mirrors of rustup carry no bare-metal targets. Such a target gets a sysroot of its own, so
+# that our code is still built by plain stable cargo.
 add_targets() {
+    local target name flags
     for target; do
-        [[ -d $(rustc --print target-libdir --target "$target") ]] || rustup target add "$target"
+        [[ -d $(rustc --print target-libdir --target "$target") ]] && continue
+        name=sysroot-$(rustc --version | cut --delimiter ' ' --fields 2)-$target
+        [[ ! -d $cache/$name ]] && rustup --quiet target add "$target" 2>/dev/null && continue
+        echo "rustup has no $target, so its libraries are built from source."
+        once "$name" build_core "$target"
+        flags=CARGO_TARGET_${target//-/_}_RUSTFLAGS
+        export "${flags^^}=--sysroot=$cache/$name"
     done
 }
 
