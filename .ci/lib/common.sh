@@ -10,6 +10,8 @@ mkdir -p "$cache"
 
 # Building is most of a run, and debug information slows it.
 export CARGO_PROFILE_DEV_DEBUG=false
+# A warning from rustc, clippy, rustdoc or cargo itself fails the step.
+export CARGO_BUILD_WARNINGS=deny
 
 clean_up() {
     for pid in "${servers[@]}"; do

@@ -3,11 +3,13 @@
 /// The bytes as text, if they are UTF-8.
 #[inline]
 pub(crate) fn utf8(bytes: &[u8]) -> Option<&str> {
-    #[cfg(feature = "alloc")]
-    return crate::unchecked::runs::ascii(bytes).or_else(|| simdutf8::basic::from_utf8(bytes).ok());
-    // A small host is better served by the least code.
-    #[cfg(not(feature = "alloc"))]
-    str::from_utf8(bytes).ok()
+    cfg_select! {
+        feature = "alloc" => {
+            crate::unchecked::runs::ascii(bytes).or_else(|| simdutf8::basic::from_utf8(bytes).ok())
+        }
+        // A small host is better served by the least code.
+        _ => str::from_utf8(bytes).ok(),
+    }
 }
 
 /// The bytes as text, as far as they are UTF-8.

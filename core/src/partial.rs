@@ -179,8 +179,7 @@ impl Visitor for Read<'_> {
         if let Some(key) = self.tree.path.last_mut() {
             key.clear();
             append(key, self.tree.pending.drain(..).as_slice());
-            let end = (0..=key.len().min(MAX_KEY_BYTES)).rfind(|&end| key.is_char_boundary(end));
-            key.truncate(end.unwrap_or_default());
+            key.truncate(key.floor_char_boundary(MAX_KEY_BYTES));
         }
     }
 

@@ -57,7 +57,7 @@ pub struct Timeouts {
 
 impl Default for Timeouts {
     fn default() -> Self {
-        let (connect, idle) = (Duration::from_secs(10), Duration::from_secs(300));
+        let (connect, idle) = (Duration::from_secs(10), Duration::from_mins(5));
         Self { connect, first_byte: None, idle, content: None, total: None }
     }
 }
@@ -69,6 +69,6 @@ impl Timeouts {
 
     pub(crate) fn content_limit(&self) -> Duration {
         let longest = self.idle.saturating_mul(3).max(self.first_byte_limit());
-        self.content.unwrap_or(longest.max(Duration::from_secs(900)))
+        self.content.unwrap_or(longest.max(Duration::from_mins(15)))
     }
 }

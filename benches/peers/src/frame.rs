@@ -1,6 +1,5 @@
 //! The `frame` rows: bytes to SSE events.
 
-use std::convert::Infallible;
 use std::num::NonZeroUsize;
 use std::pin::pin;
 use std::task::{Context, Poll, Waker};
@@ -83,9 +82,7 @@ fn eventsource_stream(reads: &[&'static [u8]], sink: &mut Sink) {
     drain(events, |event| put(sink, &event.event, &event.data));
 }
 
-fn source(
-    reads: &[&'static [u8]],
-) -> impl stream::Stream<Item = Result<&'static [u8], Infallible>> {
+fn source(reads: &[&'static [u8]]) -> impl stream::Stream<Item = Result<&'static [u8], !>> {
     stream::iter(reads.iter().copied().map(Ok))
 }
 

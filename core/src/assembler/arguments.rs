@@ -32,7 +32,7 @@ fn last_snapshot(joined: &str) -> Option<&str> {
         .scan(snapshot.as_bytes(), &mut ())
         .ok()?
         .filter(|&end| end == snapshot.len())?;
-    earlier = earlier.strip_prefix("{}").unwrap_or(earlier);
+    earlier = earlier.trim_prefix("{}");
     let mut earlier = earlier.as_bytes();
     while !earlier.is_empty() {
         let mut same = crate::unchecked::runs::common_prefix(earlier, snapshot.as_bytes());

@@ -76,6 +76,6 @@ impl Field {
 /// The inside of an array that is not empty. It reads from the end, which each join renews, so no
 /// white space is passed twice.
 fn elements(json: &str) -> Option<&str> {
-    let inside = json.strip_prefix('[')?.strip_suffix(']')?.trim_ascii_end();
+    let inside = json.strip_circumfix('[', ']')?.trim_ascii_end();
     Some(inside).filter(|inside| !inside.is_empty())
 }

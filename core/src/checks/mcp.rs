@@ -40,7 +40,7 @@ impl McpName {
         let nibbles = identity(server, tool).into_iter().flat_map(|byte| [byte >> 4, byte & 15]);
         let digits = nibbles.filter_map(|n| char::from_digit(n.into(), 16)).map(|c| c as u8);
         let stem = joined(server, [tool]).take(STEM_LEN);
-        Self::from_bytes(stem.chain([b'_']).chain(digits.take(HASH_DIGITS)))
+        Self::from_bytes(stem.chain(*b"_").chain(digits.take(HASH_DIGITS)))
     }
 
     /// The name's text.

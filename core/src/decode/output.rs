@@ -31,10 +31,10 @@ impl Output {
 
     /// A second place to unescape in, which grows if this one does.
     pub(super) fn fork(&self) -> Self {
-        #[cfg(feature = "alloc")]
-        return Self::new(self.unescaped.is_some(), 0);
-        #[cfg(not(feature = "alloc"))]
-        return Self::new(false, 0);
+        cfg_select! {
+            feature = "alloc" => Self::new(self.unescaped.is_some(), 0),
+            _ => Self::new(false, 0),
+        }
     }
 
     #[inline]

@@ -104,5 +104,5 @@ fn value_end(json: &[u8], start: usize) -> Option<usize> {
 
 /// The inside of a string value, still escaped.
 pub(crate) fn unquote(value: &str) -> Option<&str> {
-    value.strip_prefix("\"")?.strip_suffix("\"")
+    value.strip_circumfix("\"", "\"")
 }

@@ -229,7 +229,7 @@ fn simple_event(mut input: &[u8]) -> Option<(&str, &str, &[u8])> {
         (name, input) = line(value).filter(|(name, _)| !name.is_empty())?;
     }
     let value = input.strip_prefix(b"data:")?;
-    let (data, rest) = line(value.strip_prefix(b" ").unwrap_or(value))?;
+    let (data, rest) = line(value.trim_prefix(b" "))?;
     Some((name, data, after_line_end(rest)?))
 }
 

@@ -96,10 +96,12 @@ pub(crate) struct TextPool {
 impl TextPool {
     #[inline]
     pub(crate) fn copy(&mut self, text: &str) -> Text<'static> {
-        #[cfg(feature = "std")]
-        return Text::inline(text).unwrap_or_else(|| Text(Repr::Owned(self.arena.copy(text))));
-        #[cfg(not(feature = "std"))]
-        return Text::copy(text);
+        cfg_select! {
+            feature = "std" => {
+                Text::inline(text).unwrap_or_else(|| Text(Repr::Owned(self.arena.copy(text))))
+            }
+            _ => Text::copy(text),
+        }
     }
 }
 

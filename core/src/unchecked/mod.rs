@@ -7,11 +7,14 @@ pub(crate) mod strings;
 #[cfg(all(target_arch = "x86_64", target_feature = "sse2"))]
 mod x86;
 
-#[cfg(all(feature = "std", target_arch = "x86_64", target_feature = "sse2"))]
-pub(crate) use self::x86::with_avx2;
-
-#[cfg(feature = "alloc")]
-#[cfg(not(all(feature = "std", target_arch = "x86_64", target_feature = "sse2")))]
-pub(crate) fn with_avx2<T>(work: impl FnOnce() -> T) -> T {
-    work()
+cfg_select! {
+    all(feature = "std", target_arch = "x86_64", target_feature = "sse2") => {
+        pub(crate) use self::x86::with_avx2;
+    }
+    feature = "alloc" => {
+        pub(crate) fn with_avx2<T>(work: impl FnOnce() -> T) -> T {
+            work()
+        }
+    }
+    _ => {}
 }

@@ -52,23 +52,23 @@ impl<const BELOW: u8, const NON_ASCII: bool, const QUOTING: bool> Stops<BELOW, N
     /// The index of the first stop at or after `at`, or else the length.
     #[inline(always)]
     fn find(bytes: &[u8], at: usize) -> usize {
-        #[cfg(all(target_arch = "x86_64", target_feature = "sse2"))]
-        return Self::find_by_vectors(bytes, at);
-        #[cfg(not(all(target_arch = "x86_64", target_feature = "sse2")))]
-        return Self::find_by_words(bytes, at);
+        cfg_select! {
+            all(target_arch = "x86_64", target_feature = "sse2") => Self::find_by_vectors(bytes, at),
+            _ => Self::find_by_words(bytes, at),
+        }
     }
 
     /// One bit for each stop in `block`.
     #[cfg(feature = "alloc")]
     #[inline(always)]
     fn all_in(block: &[u8; 64]) -> u64 {
-        #[cfg(all(target_arch = "x86_64", target_feature = "sse2"))]
-        return Self::in_64(block);
-        #[cfg(not(all(target_arch = "x86_64", target_feature = "sse2")))]
-        {
-            let from = |at| Some(Self::find(block, at)).filter(|end| *end < block.len());
-            core::iter::successors(from(0), |end| from(end + 1))
-                .fold(0, |bits, end| bits | 1 << end)
+        cfg_select! {
+            all(target_arch = "x86_64", target_feature = "sse2") => Self::in_64(block),
+            _ => {
+                let from = |at| Some(Self::find(block, at)).filter(|end| *end < block.len());
+                let ends = core::iter::successors(from(0), |end| from(end + 1));
+                ends.fold(0, |bits, end| bits | 1 << end)
+            }
         }
     }
 }

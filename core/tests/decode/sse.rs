@@ -19,12 +19,12 @@ fn parse<'r>(
 /// The standard's algorithm, on a whole stream.
 fn by_the_standard(stream: &[u8]) -> Vec<String> {
     let text = String::from_utf8_lossy(stream).replace("\r\n", "\n").replace('\r', "\n");
-    let lines = text.strip_prefix('\u{FEFF}').unwrap_or(&text).split_inclusive('\n');
+    let lines = text.trim_prefix('\u{FEFF}').split_inclusive('\n');
     let (mut items, mut name, mut data, mut id) = (Vec::new(), "", String::new(), "");
     let mut push = |item: Item<'_>| items.push(format!("{item:?}"));
     for line in lines.filter_map(|line| line.strip_suffix('\n')) {
         let (field, value) = line.split_once(':').unwrap_or((line, ""));
-        let value = value.strip_prefix(' ').unwrap_or(value);
+        let value = value.trim_prefix(' ');
         match field {
             _ if line.is_empty() => {
                 if let Some(data) = data.strip_suffix('\n') {

@@ -76,10 +76,10 @@ fn assert_acceptable(route: &str, sent: &Value) -> usize {
     assert!(waiting.is_empty(), "{route}: {sent}");
     let turns = sent.as_array().unwrap();
     if matches!(route, "anthropic" | "bedrock" | "gemini" | "perplexity") {
-        assert!(turns.windows(2).all(|two| two[0]["role"] != two[1]["role"]), "{route}: {sent}");
+        assert!(turns.array_windows().all(|[a, b]| a["role"] != b["role"]), "{route}: {sent}");
     }
-    for pair in turns.windows(2).filter(|pair| pair[1]["role"] == "tool") {
-        assert!(pair[0]["role"] == "tool" || pair[0]["tool_calls"].is_array(), "{route}: {sent}");
+    for [before, _] in turns.array_windows().filter(|[_, turn]| turn["role"] == "tool") {
+        assert!(before["role"] == "tool" || before["tool_calls"].is_array(), "{route}: {sent}");
     }
     for turn in turns.iter().filter(|turn| turn["role"].is_string() && turn["role"] != "tool") {
         let says = |key: &str| !(turn[key].is_null() || turn[key] == "" || turn[key] == json!([]));

@@ -108,7 +108,7 @@ mod tests {
         assert!(early.is_err(), "a job that still runs has given up its slot");
         (gates[0], gates[3], gates[4]) = (None, None, None);
         let (fourth, fifth) = (jobs[3].take().unwrap(), jobs[4].take().unwrap());
-        assert!(matches!(tokio::join!(fifth, fourth), (Ok(_), Ok(_))));
+        std::assert_matches!(tokio::join!(fifth, fourth), (Ok(_), Ok(_)));
         assert_eq!(Vec::from_iter(starts.try_iter()), [3, 4]);
     }
 }

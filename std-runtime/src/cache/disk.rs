@@ -16,7 +16,7 @@ const ENTRY_SUFFIX: &str = ".tokenwire";
 const TEMPORARY_PREFIX: &str = ".tokenwire-partial-";
 
 /// After this long, a temporary file was left by a process that died.
-const ABANDONED: Duration = Duration::from_secs(60 * 60);
+const ABANDONED: Duration = Duration::from_hours(1);
 
 impl Cache {
     /// A cache in a directory that processes may share. Only the owner can read its files, and
@@ -75,7 +75,7 @@ impl Directory {
         partial.write_all(entry)?;
         partial.persist(file)?;
         let spend = |left: u64| left.checked_sub(size);
-        match self.allowance.fetch_update(Ordering::Relaxed, Ordering::Relaxed, spend) {
+        match self.allowance.try_update(Ordering::Relaxed, Ordering::Relaxed, spend) {
             Ok(_) => Ok(()),
             Err(_) => self.sweep(max_age),
         }

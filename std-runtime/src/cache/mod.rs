@@ -56,7 +56,7 @@ impl Cache {
         Self {
             store: Arc::new(store),
             flights: Arc::default(),
-            max_age: Duration::from_secs(24 * 60 * 60),
+            max_age: Duration::from_hours(24),
             max_entry_bytes: 16 << 20,
             any_temperature: false,
         }

@@ -39,7 +39,7 @@ pub(super) async fn list(provider: &Bound) -> Result<Vec<String>, Error> {
             let name = model[listing.id].as_str();
             let name =
                 name.ok_or_else(|| malformed(&format!("has a model with no `{}`", listing.id)))?;
-            names.insert(name.strip_prefix(listing.strip_prefix).unwrap_or(name).to_owned());
+            names.insert(name.trim_prefix(listing.strip_prefix).to_owned());
         }
         let is_last = listing.more.is_some_and(|more| page[more] != true);
         let next =

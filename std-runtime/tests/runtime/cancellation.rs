@@ -1,3 +1,4 @@
+use std::assert_matches;
 use std::time::Duration;
 
 use crate::support::*;
@@ -10,9 +11,9 @@ async fn a_token_hangs_up_without_a_poll_and_closes_open_blocks() {
     until_text(&mut stream).await;
     token.cancel();
     soon(server.closed()).await;
-    assert!(matches!(stream.next().await, Some(Ok(Chunk::BlockEnd { .. }))));
+    assert_matches!(stream.next().await, Some(Ok(Chunk::BlockEnd { .. })));
     let error = stream.next().await.unwrap().unwrap_err();
-    assert!(matches!(error.partial().finish, Some(FinishReason::Aborted { .. })));
+    assert_matches!(error.partial().finish, Some(FinishReason::Aborted { .. }));
     assert_eq!(error.partial().text(), "so far");
     assert!(stream.next().await.is_none());
     assert_eq!(stream.reply().await.unwrap_err().code(), ErrorCode::Aborted);

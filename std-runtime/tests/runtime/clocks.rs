@@ -48,7 +48,7 @@ async fn a_consumers_own_pause_is_not_the_servers_silence() {
     let wire = Wire::new([(0, DELTA), (200, DELTA), (0, END)]);
     let mut stream = wire.client(unplugged()).stream(ask());
     until_text(&mut stream).await;
-    tokio::time::sleep(Duration::from_secs(3600)).await;
+    tokio::time::sleep(Duration::from_hours(1)).await;
     assert_eq!(stream.reply().await.unwrap().text(), "word word ");
 }
 

@@ -13,7 +13,7 @@ use serde::de::{Deserializer, MapAccess, SeqAccess, Visitor};
 pub struct Str<'a>(#[serde(borrow)] pub Cow<'a, str>);
 
 /// An array that nearly always has one element.
-pub type Few<T> = smallvec::SmallVec<[T; 1]>;
+pub type Few<T> = smallvec::SmallVec<T, 1>;
 
 /// A field whose type varies. An untagged enum would buffer the value first.
 pub enum Varying<'a, T> {

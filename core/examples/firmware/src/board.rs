@@ -1,7 +1,5 @@
 //! All that is particular to QEMU's `mps2-an386`. On a real board, replace this file.
 
-use core::convert::Infallible;
-
 // For the critical sections that semihosting takes.
 use cortex_m as _;
 use cortex_m_semihosting::{debug, hprintln};
@@ -45,11 +43,11 @@ impl Uart {
 }
 
 impl ErrorType for Uart {
-    type Error = Infallible;
+    type Error = !;
 }
 
 impl Read for Uart {
-    async fn read(&mut self, buffer: &mut [u8]) -> Result<usize, Infallible> {
+    async fn read(&mut self, buffer: &mut [u8]) -> Result<usize, !> {
         let Some(byte) = buffer.first_mut() else { return Ok(0) };
         while Register::State.get() & RECEIVE == 0 {
             yield_now().await;
@@ -60,7 +58,7 @@ impl Read for Uart {
 }
 
 impl Write for Uart {
-    async fn write(&mut self, bytes: &[u8]) -> Result<usize, Infallible> {
+    async fn write(&mut self, bytes: &[u8]) -> Result<usize, !> {
         for &byte in bytes {
             Register::Data.set(byte.into());
             self.flush().await?;
@@ -68,7 +66,7 @@ impl Write for Uart {
         Ok(bytes.len())
     }
 
-    async fn flush(&mut self) -> Result<(), Infallible> {
+    async fn flush(&mut self) -> Result<(), !> {
         while Register::State.get() & TRANSMIT != 0 {
             yield_now().await;
         }
