@@ -145,13 +145,11 @@ impl Conversation {
                 Message::tool_result(CallId::from_wire(id), name(CALLED), text)
             }
         };
-        let tool = |(tool, description, parameters): (String, String, Value)| ToolDefinition {
-            name: name(&tool),
-            description,
-            parameters,
+        let tool = |(tool, description, parameters): (String, String, Value)| {
+            ToolDefinition::new(name(&tool), description, parameters)
         };
         let mut request = CompletionRequest::new("");
-        request.chat_history = self.turns.iter().map(message).collect();
-        request.tools(self.tools.iter().cloned().map(tool).collect())
+        request.chat_history = self.turns.iter().map(message).map(Into::into).collect();
+        request.tools(self.tools.iter().cloned().map(tool))
     }
 }
