@@ -61,58 +61,79 @@ mod fast {
         }
     }
 
-    /// Escapes all but the end of a long text, and returns that end.
+    /// Escapes `text`, unless it is too short to gain from this. Returns what is left to write.
     ///
     /// Escapes come too often and too irregularly to branch on. So one pass lists where the runs
     /// end, and another copies each with a fixed size and cuts it back.
     #[inline]
     pub(in super::super) fn blocks<'t>(text: &'t [u8], out: &mut Vec<u8>) -> &'t [u8] {
-        if text.len() < 2 * BLOCK {
+        if text.len() < BLOCK {
             return text;
         }
         with_avx2(
             #[inline(always)]
-            || batches(text, out),
-        )
+            || {
+                let mut stage = Stage { bytes: [0; _], len: 0, ends: [0; _] };
+                let tail = stage.batches(text, out);
+                // Spaces fill the tail's last block. They all lie in its last run, which is still
+                // staged when they are cut off again.
+                let mut padded = [b' '; 3 * BLOCK];
+                padded[..tail.len()].copy_from_slice(tail);
+                let whole = tail.len().next_multiple_of(BLOCK);
+                stage.batches(&padded[..whole + BLOCK], out);
+                out.extend_from_slice(&stage.bytes[..stage.len - (whole - tail.len())]);
+            },
+        );
+        &[]
     }
 
-    #[inline(always)]
-    fn batches<'t>(mut text: &'t [u8], out: &mut Vec<u8>) -> &'t [u8] {
-        // An array's length is known, so writing here needs none of a `Vec`'s bookkeeping.
-        let (mut staged, mut len) = ([0; BATCH + BLOCK + 8], 0);
-        let mut ends = [0; BATCH + 4];
-        while text.len() >= 2 * BLOCK {
-            // A block is kept back, for the last run's copy to reach into.
-            let (blocks, _) = text[..BATCH.min(text.len() - BLOCK)].as_chunks();
-            let mut at = 0;
-            for &end in list_ends(blocks, &mut ends) {
-                if len > BATCH {
-                    out.extend_from_slice(&staged[..core::mem::take(&mut len)]);
+    /// An array's length is known, so writing here needs none of a `Vec`'s bookkeeping.
+    struct Stage {
+        bytes: [u8; BATCH + BLOCK + 8],
+        len: usize,
+        ends: [u8; BATCH + 4],
+    }
+
+    impl Stage {
+        /// Escapes `text` until fewer than two blocks are left, and returns those.
+        #[inline(always)]
+        fn batches<'t>(&mut self, mut text: &'t [u8], out: &mut Vec<u8>) -> &'t [u8] {
+            let (staged, mut len) = (&mut self.bytes, self.len);
+            while text.len() >= 2 * BLOCK {
+                // A block is kept back, for the last run's copy to reach into.
+                let (blocks, _) = text[..BATCH.min(text.len() - BLOCK)].as_chunks();
+                let mut at = 0;
+                for &end in list_ends(blocks, &mut self.ends) {
+                    if len > BATCH {
+                        out.extend_from_slice(&staged[..core::mem::take(&mut len)]);
+                    }
+                    let run = usize::from(end).wrapping_sub(at) % BLOCK;
+                    let window = &text[at..at + BLOCK];
+                    let escape = &ESCAPES[usize::from(window[run])];
+                    staged[len..len + BLOCK].copy_from_slice(window);
+                    staged[len + run..len + run + 8].copy_from_slice(escape);
+                    (len, at) = (len + run + usize::from(escape[7]), at + run + 1);
                 }
-                let (run, window) = ((usize::from(end) - at) % BLOCK, &text[at..at + BLOCK]);
-                let escape = &ESCAPES[usize::from(window[run])];
-                staged[len..len + BLOCK].copy_from_slice(window);
-                staged[len + run..len + run + 8].copy_from_slice(escape);
-                (len, at) = (len + run + usize::from(escape[7]), usize::from(end) + 1);
+                text = &text[at..];
             }
-            text = &text[at..];
+            self.len = len;
+            text
         }
-        out.extend_from_slice(&staged[..len]);
-        text
     }
 
-    /// Each byte that needs an escape, and each block's last, so that no run is longer than one.
+    /// The place within its block of each byte that needs an escape, and of each block's last, so
+    /// that no run is longer than a block.
     #[inline(always)]
-    fn list_ends<'e>(blocks: &[[u8; BLOCK]], ends: &'e mut [u16; BATCH + 4]) -> &'e [u16] {
+    fn list_ends<'e>(blocks: &[[u8; BLOCK]], ends: &'e mut [u8; BATCH + 4]) -> &'e [u8] {
         let mut len = 0;
-        for (i, block) in blocks.iter().enumerate() {
+        for block in blocks {
             let mut bits = runs::plain_ends(block) | 1 << (BLOCK - 1);
             let mut next = len;
             len += bits.count_ones() as usize;
             // Four at a time, which is most often all of them. The next block writes over any excess.
             while next < len {
                 for end in &mut ends[next..next + 4] {
-                    *end = (i * BLOCK) as u16 + bits.trailing_zeros() as u16;
+                    *end = bits.trailing_zeros() as u8;
                     bits &= bits.wrapping_sub(1);
                 }
                 next += 4;

@@ -43,6 +43,16 @@ fn a_lone_quote_is_escaped_at_every_place_of_every_length() {
 }
 
 #[test]
+fn escaped_text_of_every_length_keeps_its_last_spaces_and_gains_none() {
+    for (piece, len) in ["a", "\n", "\0"].into_iter().flat_map(|p| (0..1_200).map(move |n| (p, n)))
+    {
+        let text = format!("\"{}  ", piece.repeat(len));
+        let body = adapter("groq").encode_to_vec(&Request::new("groq/m").user(&text)).unwrap();
+        assert!(body.ends_with(format!(":{}}}]}}", json!(text)).as_bytes()), "{len} of {piece:?}");
+    }
+}
+
+#[test]
 fn no_field_of_a_request_can_add_to_the_bodys_structure() {
     let form = |s: &str| {
         json!({
