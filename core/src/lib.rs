@@ -10,6 +10,10 @@ extern crate std;
 #[cfg(feature = "derive")]
 extern crate self as tokenwire_core;
 
+// Cargo cannot make a dependency wait for two features, so `std` alone brings this one.
+#[cfg(all(feature = "std", not(feature = "event-stream")))]
+use crc32fast as _;
+
 mod adapter;
 pub mod adapters;
 #[cfg(feature = "alloc")]
