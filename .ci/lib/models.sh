@@ -8,8 +8,9 @@ model=HuggingFaceTB/SmolLM2-135M-Instruct
 download_model() {
     python3 -m venv "$work/venv"
     "$work/venv/bin/pip" install --quiet huggingface_hub
-    "$work/venv/bin/hf" download --quiet "$model" --local-dir "$1" model.safetensors \
-        {config,generation_config,special_tokens_map,tokenizer,tokenizer_config}.json
+    # A mirror's setup may ask for a wait of years here, which overflows the client's call of `poll`.
+    HF_HUB_ETAG_TIMEOUT=600 "$work/venv/bin/hf" download --quiet "$model" --local-dir "$1" \
+        model.safetensors {config,generation_config,special_tokens_map,tokenizer,tokenizer_config}.json
 }
 
 run_ollama() {
