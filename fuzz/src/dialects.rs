@@ -6,9 +6,8 @@ pub fn check(dialect: &str, body: &[u8]) {
     let rng = &mut crate::rng_of(body);
     let mut options = any_options(rng);
     match rng.usize(..16) {
-        0 | 1 => options.think_tags = ThinkTags::Split,
-        2 => options.max_depth = rng.u16(..8),
-        3 => options.max_blocks = rng.u32(..4),
+        0 => options.max_depth = rng.u16(..8),
+        1 => options.max_blocks = rng.u32(..4),
         _ => {}
     }
     assert_all_ways_agree(dialect, options, body, rng);

@@ -60,6 +60,7 @@ fn any_options(rng: &mut Rng) -> DecodeOptions {
             0 => options.max_event_bytes = rng.usize(..300),
             1 => options.max_reply_bytes = rng.usize(..100),
             2 => options.think_tags = ThinkTags::StartsInside,
+            3 | 4 => options.think_tags = ThinkTags::Split,
             _ => {}
         }
     })

@@ -1,5 +1,7 @@
+use std::assert_matches;
+
 use serde_json::{Value, json};
-use tokenwire_core::ThinkTags;
+use tokenwire_core::{Block, ThinkTags};
 
 use crate::support::*;
 
@@ -129,4 +131,23 @@ fn think_tags_are_split_wherever_a_delta_cuts_them() {
             assert_eq!([reply.reasoning(), reply.text()], [reasoning, answer], "{text}");
         }
     }
+}
+
+#[test]
+fn text_that_might_have_been_a_tag_keeps_its_place_among_the_blocks() {
+    let call = json!({"tool_calls": [{"id": "c", "function": {"name": "f", "arguments": "{}"}}]});
+    let blocks = |tags, body: String| {
+        decode_with("openai-chat", options(|o| o.think_tags = tags), body + DONE).blocks
+    };
+    for next in [call.clone(), json!({"reasoning_content": "r"})] {
+        for held in ["\n\n", "<", " <thi"] {
+            let body = says(held) + &deltas([next.clone()]) + &says("s");
+            let (split, kept) = (ThinkTags::Split, ThinkTags::Keep);
+            assert_eq!(blocks(split, body.clone()), blocks(kept, body), "{held:?}, {next}");
+        }
+    }
+    assert_matches!(
+        &blocks(ThinkTags::Split, says("<think>a <") + &deltas([call]))[..],
+        [Block::Reasoning { text, .. }, Block::ToolCall(_)] if *text == "a <"
+    );
 }

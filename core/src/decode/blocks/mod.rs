@@ -66,6 +66,13 @@ impl Blocks {
     }
 
     fn start(&mut self, kind: BlockType, address: Address, sink: &mut Sink<'_>) -> Result<usize> {
+        // Held text came first, so it gets its block first. That may be the very block wanted.
+        if self.splitter.holds_text() {
+            self.release_held_text(sink)?;
+            if kind != BlockType::ToolCall {
+                return self.find_or_start(kind, address, sink);
+            }
+        }
         if let Some(mut slot) = self.open.take(Slot::ends_at_next_start) {
             slot.end(sink);
         }

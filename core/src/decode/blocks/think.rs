@@ -57,6 +57,11 @@ impl Splitter {
         self.has_split && self.key == key
     }
 
+    #[inline]
+    pub(super) fn holds_text(&self) -> bool {
+        self.steps.is_some() && !(self.held.is_empty() && self.unescaper.is_idle())
+    }
+
     /// What takes the next text, while a tag may still come.
     #[inline]
     pub(crate) fn split(&self) -> Option<Split> {
