@@ -22,8 +22,9 @@ fn assert_all_ways_agree(name: &str, options: DecodeOptions, body: &[u8], rng: &
     // Fixed storage may refuse, but what it gives is never different or silently short.
     let mut scratch = vec![0; [24, 200, 4096][rng.usize(..3)]];
     let fixed = Decoder::with_scratch(dialect(name), &mut scratch).options(options);
-    let (found, expected) =
-        (Reply::from_iter(&chunks(fixed, split(body, rng))), Reply::from_iter(&expected));
+    let found = chunks(fixed, split(body, rng));
+    let (parts, wholes) = (streamed(&found), streamed(&expected));
+    let (found, expected) = (Reply::from_iter(&found), Reply::from_iter(&expected));
     let content = |reply: &Reply| {
         let arguments = reply.tool_calls().map(|call| call.arguments.to_string());
         (reply.text(), reply.reasoning(), Vec::from_iter(arguments), reply.usage)
@@ -33,9 +34,8 @@ fn assert_all_ways_agree(name: &str, options: DecodeOptions, body: &[u8], rng: &
     let cut_error = message(&found).zip(message(&expected)).is_some_and(|(a, b)| a != b);
     if cut_error || ending(&found) == "LIMIT_EXCEEDED" {
         // Blocks may interleave, so each is cut short by itself.
-        assert!(found.blocks.len() <= expected.blocks.len(), "{}", context());
-        for (part, whole) in found.blocks.iter().zip(&expected.blocks) {
-            let (part, whole) = (streamed(part), streamed(whole));
+        assert!(parts.len() <= wholes.len(), "{}", context());
+        for (part, whole) in parts.iter().zip(&wholes) {
             assert!(whole.starts_with(part.trim_end_matches('\u{FFFD}')), "{}", context());
         }
     } else {
@@ -44,13 +44,21 @@ fn assert_all_ways_agree(name: &str, options: DecodeOptions, body: &[u8], rng: &
     }
 }
 
-/// What a block's deltas join to, but for the `{}` of a call that had none.
-fn streamed<'b>(block: &'b Block<'_>) -> &'b str {
-    match block {
-        Block::Text { text, .. } | Block::Reasoning { text, .. } => text,
-        Block::ToolCall(call) if call.arguments != "{}" => &call.arguments,
-        _ => "",
+/// What each block's deltas join to. A whole call can differ from that, if its arguments were resent.
+fn streamed(chunks: &[Chunk]) -> Vec<String> {
+    let mut blocks = Vec::new();
+    for chunk in chunks {
+        match chunk {
+            Chunk::BlockStart { .. } => blocks.push(String::new()),
+            Chunk::TextDelta { index, text }
+            | Chunk::ReasoningDelta { index, text }
+            | Chunk::ToolCallDelta { index, arguments_delta: text, .. } => {
+                blocks[*index as usize].push_str(text);
+            }
+            _ => {}
+        }
     }
+    blocks
 }
 
 fn any_options(rng: &mut Rng) -> DecodeOptions {
@@ -135,5 +143,19 @@ fn a_cut_anywhere_keeps_the_text_so_far_and_fails_unless_the_reply_had_ended() {
                 );
             }
         }
+    }
+}
+
+#[test]
+fn resent_arguments_that_a_small_scratch_cuts_short_agree_with_the_whole() {
+    let piece = |text: &str| {
+        let call = serde_json::json!({"index": 0, "function": {"arguments": text}});
+        deltas([serde_json::json!({"tool_calls": [call]})])
+    };
+    let whole = format!(r#"{{"a":"{}"}}"#, "x".repeat(300));
+    let body = piece(r#"{"a""#) + &piece(r#"{"a":"#) + &piece(&whole) + DONE;
+    for seed in 0..20 {
+        let rng = &mut Rng::with_seed(seed);
+        assert_all_ways_agree("openai-chat", DecodeOptions::default(), body.as_bytes(), rng);
     }
 }
